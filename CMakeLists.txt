@@ -1,0 +1,20 @@
+cmake_minimum_required(VERSION 3.22)
+project(sshgate VERSION 0.1.0 LANGUAGES CXX)
+
+option(SSHGATE_TESTS "Build the tests" ON)
+option(SSHGATE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+option(SSHGATE_STATIC_FRONT "Link `sshgate` statically, so that it starts sooner" OFF)
+option(SSHGATE_WERROR "Treat warnings as errors" ON)
+
+include(GNUInstallDirs)
+include(cmake/Toolchain.cmake)
+include(cmake/Dependencies.cmake)
+include(cmake/Targets.cmake)
+
+sshgate_add_folders(src)
+sshgate_add_folders(src/front)
+if(SSHGATE_TESTS)
+  enable_testing()
+  include(GoogleTest)
+  sshgate_add_folders(tests)
+endif()

@@ -1,0 +1,1 @@
+sshgate_library(crypto sshgate_base OpenSSL::Crypto PkgConfig::sodium)

@@ -1,0 +1,75 @@
+// What an operation says that it is about to do. The gate judges this, and nothing else.
+#pragma once
+
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "inventory/host.hpp"
+#include "policy/policy.hpp"
+#include "ssh/route.hpp"
+
+namespace sshgate::gate {
+
+// A host and the way to it. Effects point at one, which must outlive the call to admit.
+struct Target {
+  const inventory::Host* host = nullptr;
+  ssh::Route route;
+};
+
+struct RunCommand {
+  const Target* target = nullptr;
+  policy::Command command;
+};
+
+struct UseRemotePath {
+  const Target* target = nullptr;
+  policy::PathAccess access;
+};
+
+// Connects, logs in, and runs only sshgate's own fixed probes, which change nothing.
+struct Probe {
+  const Target* target = nullptr;
+};
+
+// Something on a host that is neither a command nor a path, such as a tunnel. The mode decides,
+// as for a command that is not a read.
+struct UseHost {
+  const Target* target = nullptr;
+  std::string description;  // "forwards 127.0.0.1:5432 to db.internal:5432".
+  bool always_ask = false;  // It opens the operator's machine up, so `trusted` does not cover it.
+};
+
+struct UseLocalPath {
+  enum class Use {
+    read,
+    write,
+    redirect,  // Read where the caller's shell could as well have written `< file`.
+  };
+  std::string path;  // Absolute, links resolved: from Front::resolve_path.
+  Use use = Use::read;
+  bool recursive = false;
+};
+
+// Allowed for the operator. Anyone else's waits for approval.
+struct ChangeSetting {
+  std::string description;  // Complete, with no secret: the approver decides on this alone.
+};
+
+using Effect = std::variant<RunCommand, UseRemotePath, Probe, UseHost, UseLocalPath, ChangeSetting>;
+
+struct Intent {
+  std::vector<Effect> effects;
+
+  // More for the approver, such as a diff or what a tree would overwrite. An approval binds it.
+  std::string details;
+  // Also bound, but not shown: the hashes of files, say.
+  std::string fingerprint;
+
+  bool uses_input = false;  // An approval binds Call::input, which is stored until it runs.
+  bool reads_only = false;  // Deny unless every effect is a proven read that needs no approval.
+  // A denied host is left out of the permit and the others go on, instead of all being refused.
+  bool hosts_stand_alone = false;
+};
+
+}  // namespace sshgate::gate

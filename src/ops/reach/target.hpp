@@ -1,0 +1,25 @@
+// From a host's entry in the inventory to a way of reaching it.
+#pragma once
+
+#include "gate/call.hpp"
+#include "remote/command.hpp"
+
+namespace sshgate::ops {
+
+// Applies ~/.ssh/config, jump hosts, the vault and the caller's agent and variables. Contacts no
+// host. `host` must belong to call.settings.
+[[nodiscard]] Result<gate::Target> resolve_target(gate::Call& call, const inventory::Host& host);
+
+// The same for the one host that call.target_name() names.
+[[nodiscard]] Result<gate::Target> resolve_target(gate::Call& call);
+
+// What every operation calls between being admitted and using the host. On a password host's
+// first use this installs a key, and changes `target` to log in with it.
+[[nodiscard]] Result<remote::Access> access_to(gate::Call& call, const Permit& permit,
+                                               gate::Target& target);
+
+// What the call's `sudo` and `su` flags ask for on this host, with its user and password.
+[[nodiscard]] Result<std::optional<remote::Elevation>> elevation_for(gate::Call& call,
+                                                                     const inventory::Host& host);
+
+}  // namespace sshgate::ops

@@ -1,0 +1,96 @@
+// Decides what may happen on a host.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "base/result.hpp"
+#include "base/time.hpp"
+#include "policy/mode.hpp"
+
+namespace sshgate::policy {
+
+struct HostFacts {
+  std::string name;                 // Empty: no host in particular, so global rules alone.
+  std::vector<std::string> groups;  // The inventory's groups that hold it.
+  std::optional<Mode> mode;         // From the inventory. If policy.yaml has one too, the stricter.
+  bool posix_shell = true;          // False where the text goes to something we cannot parse for.
+};
+
+struct Command {
+  std::string text;
+  std::string directory;  // Empty: the login directory.
+  std::vector<std::pair<std::string, std::string>> environment;
+  std::vector<std::string> secret_variables;  // Set from the vault, so never run unasked by mode.
+  std::string elevated_to;                    // The user, under --sudo or --su.
+  bool has_input = false;                     // The caller supplies standard input.
+  bool typed_into_program = false;            // Input to something already running: opaque.
+  bool state_unknown = false;  // In an open shell, where earlier lines may have changed things.
+};
+
+enum class PathUse { list, read, write };
+
+struct PathAccess {
+  std::string path;  // Absolute, links resolved.
+  PathUse use = PathUse::read;
+  bool recursive = false;
+  std::string elevated_to;
+};
+
+struct Part {
+  std::string text;
+  Verdict verdict = Verdict::deny;
+  std::string rule;    // "guard:wipe-root", "rule:readonly", "mode:ask".
+  std::string reason;  // Why, in a few words.
+  std::string effect;  // What it would change, for the approver: "deletes /srv/app/cache".
+};
+
+struct Judgement {
+  Verdict verdict = Verdict::deny;
+  bool only_reads = false;  // Proven to change nothing and reveal no secret, whatever the verdict.
+  bool elevates = false;    // Through --sudo, --su or inline; the gate checks the host's opt-in.
+  std::vector<Part> parts;
+  std::string reason;     // Unless allowed: names the deciding part and its rule.
+  std::string next_step;  // Unless allowed: what would be allowed.
+};
+
+// The settings in policy.yaml that are not rules.
+struct Options {
+  bool require_session = false;
+  bool reveal_addresses = false;
+  std::vector<std::string> redact;                // output.redact: RE2 patterns, known to compile.
+  std::optional<std::uint64_t> max_output_bytes;  // output.max_bytes.
+  std::string notify;                             // approvals.notify: a local shell line.
+  Duration approval_lifetime = std::chrono::hours{1};  // approvals.expire_after.
+  std::size_t max_pending = 100;                       // approvals.max_pending.
+  bool approve_in_client = true;                       // approvals.in_client: MCP elicitation.
+  std::size_t requests_per_minute = 6000;              // limits.requests_per_minute, per session.
+  // limits.tunnel_lifetime: for a tunnel that names none, and the most it may name. "never": none.
+  std::optional<Duration> tunnel_lifetime = std::chrono::hours{8};
+};
+
+// Reads no file and no clock; safe to call from any thread.
+class Policy {
+ public:
+  // An error names `file_name`, line and column.
+  [[nodiscard]] static Result<Policy> parse(std::string_view yaml, std::string_view file_name);
+
+  // What `init` writes.
+  [[nodiscard]] static std::string_view starter_text();
+
+  [[nodiscard]] Judgement judge(const HostFacts& host, const Command& command) const;
+  [[nodiscard]] Judgement judge(const HostFacts& host, const PathAccess& access) const;
+
+  [[nodiscard]] Mode mode_of(const HostFacts& host) const;
+  [[nodiscard]] const Options& options() const;
+
+ private:
+  struct Contents;
+  std::shared_ptr<const Contents> contents_;
+};
+
+}  // namespace sshgate::policy

@@ -1,0 +1,1 @@
+sshgate_tests(base sshgate_base)
