@@ -1,0 +1,1 @@
+sshgate_library(yaml sshgate_base PkgConfig::yaml)

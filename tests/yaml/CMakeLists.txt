@@ -1,0 +1,1 @@
+sshgate_tests(yaml sshgate_yaml)
