@@ -40,3 +40,9 @@ function(sshgate_list_families target folder suffix output)
   file(CONFIGURE OUTPUT "${CMAKE_CURRENT_BINARY_DIR}/generated/${output}" CONTENT "${lines}")
   target_include_directories(${target} PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 endfunction()
+
+# sshgate_e2e_tests(AREA DEPENDENCY...) makes e2e_AREA_tests, which drives the real programs.
+function(sshgate_e2e_tests area)
+  sshgate_tests(e2e_${area} ${ARGN})
+  add_dependencies(e2e_${area}_tests sshgate sshgated)
+endfunction()

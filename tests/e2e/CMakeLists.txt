@@ -1,0 +1,1 @@
+sshgate_add_folders(.)
