@@ -1,0 +1,1 @@
+sshgate_library(policy sshgate_base sshgate_yaml)

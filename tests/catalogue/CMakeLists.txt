@@ -1,0 +1,1 @@
+sshgate_tests(catalogue sshgate_policy)
