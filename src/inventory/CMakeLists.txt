@@ -1,0 +1,1 @@
+sshgate_library(inventory sshgate_yaml)

@@ -1,0 +1,1 @@
+sshgate_library(vault sshgate_base PkgConfig::sodium)

@@ -1,0 +1,1 @@
+sshgate_tests(inventory sshgate_inventory)

@@ -1,0 +1,1 @@
+sshgate_tests(vault sshgate_vault)
