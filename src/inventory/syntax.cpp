@@ -20,11 +20,7 @@ bool is_word_byte(char byte, std::string_view marks) {
 }
 
 // Whether nothing in it is invisible or would move a terminal's cursor.
-bool shows_as_it_is(std::string_view text) {
-  return std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; }) ||
-         std::ranges::count(printable(text), '\\') ==
-             std::ranges::count(text, '\\') * std::ssize(printable("\\"));
-}
+bool shows_as_it_is(std::string_view text) { return printable(text) == text; }
 
 // Letters of any script, digits and `marks`, with no dash in front.
 bool is_word(std::string_view text, std::string_view marks) {
@@ -108,6 +104,7 @@ Result<std::string> as_line(std::string_view text) {
 }
 
 std::string name_from(std::string_view text) {
+  if (as_name(text)) return std::string{text};
   const bool keep_other_scripts = shows_as_it_is(text) && text.size() <= kMaxNameBytes;
   std::string name;
   for (const char byte : text.substr(0, kMaxNameBytes)) {
@@ -115,7 +112,6 @@ std::string name_from(std::string_view text) {
     if (fits || !name.ends_with('-')) name += fits ? byte : '-';
   }
   name.erase(0, name.find_first_not_of("-."));
-  if (as_name(text)) return std::string{text};
   if (name.ends_with('-')) name.pop_back();
   return name.empty() ? "host" : name;
 }
