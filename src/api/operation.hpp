@@ -54,6 +54,10 @@ struct Operation {
   bool keeps_front = false;
   // Carried out by `sshgate` itself, with no daemon (mcp, completions).
   bool runs_in_front = false;
+  // With no daemon running, the answer is that none runs.
+  bool starts_no_daemon = false;
+  // Used by a front for its own ends: no verb, no tool, no help.
+  bool internal = false;
 
   [[nodiscard]] const Parameter* parameter(std::string_view wanted) const;
 };

@@ -7,20 +7,37 @@
 
 namespace sshgate {
 
-Result<json::value> parse_json(std::string_view text) {
+namespace {
+
+Result<json::value> parse_with(std::string_view text, const json::parse_options& options) {
   boost::system::error_code error;
-  auto value = json::parse(text, error);
+  auto value = json::parse(text, error, {}, options);
   if (error) return fail(ErrorCode::invalid, "not valid JSON: " + error.message(), "mend the JSON");
   return value;
 }
 
-Result<json::object> parse_json_object(std::string_view text) {
-  auto value = TRY(parse_json(text));
+Result<json::object> require_object(json::value value) {
   if (!value.is_object()) {
     return fail(ErrorCode::invalid, "the JSON is not an object", "write it as {...}");
   }
   return std::move(value.get_object());
 }
+
+}  // namespace
+
+Result<json::value> parse_json(std::string_view text) { return parse_with(text, {}); }
+
+Result<json::object> parse_json_object(std::string_view text) {
+  return parse_json(text).and_then(require_object);
+}
+
+Result<json::object> parse_exact_json(std::string_view text) {
+  json::parse_options options;
+  options.allow_invalid_utf8 = true;
+  return parse_with(text, options).and_then(require_object);
+}
+
+std::string to_exact_json(const json::value& value) { return json::serialize(value); }
 
 std::string to_json(const json::value& value) { return to_valid_utf8(json::serialize(value)); }
 

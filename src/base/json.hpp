@@ -21,6 +21,11 @@ namespace json = boost::json;
 // One line of valid UTF-8, whatever bytes the strings held.
 [[nodiscard]] std::string to_json(const json::value& value);
 
+// For what only sshgate reads back: strings keep their exact bytes, valid UTF-8 or not, as
+// commands and file names must.
+[[nodiscard]] std::string to_exact_json(const json::value& value);
+[[nodiscard]] Result<json::object> parse_exact_json(std::string_view text);
+
 // A field that is missing or of another type reads as empty.
 [[nodiscard]] std::string text_at(const json::object& object, std::string_view key);
 [[nodiscard]] bool flag_at(const json::object& object, std::string_view key);
