@@ -1,8 +1,10 @@
 // Runs one command on a host.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -29,6 +31,9 @@ struct Elevation {
   Method method = Method::sudo;
   std::string user;
   std::optional<std::string> password;
+  // The line runs as the login user and calls sudo itself. sudo gets the password beforehand and
+  // remembers it for this shell alone, so the line never has it.
+  bool within_line = false;
 };
 
 struct Command {
@@ -37,8 +42,11 @@ struct Command {
   std::vector<std::pair<std::string, std::string>> environment;  // Never in any argv.
   std::optional<Elevation> elevation;
   bool pty = false;
-  int input_fd = -1;  // Read to its end and passed on. Without one, stdin is closed.
-  std::optional<Duration> timeout;
+  bool login_shell = false;  // Reads the profile first.
+  // Standard input is this text, then the descriptor up to its end. With neither, it is closed.
+  std::string_view input;
+  int input_fd = -1;
+  std::optional<Duration> timeout;  // Counted from the call, so connecting is part of it.
   ssh::Lane lane = ssh::Lane::commands;
   std::optional<Duration> idle_ttl;
 };
@@ -50,19 +58,42 @@ struct Outcome {
   std::string signal;
   bool stop_confirmed = false;  // After timed_out or cancelled: the process group is gone.
   bool pipes_held = false;      // It exited, but something that it started still has its output.
+  bool on_terminal = false;     // Asked for, or demanded by sudo or su: stderr came with stdout.
+  std::optional<Error> input_failure;  // Why it was cancelled, if its input could not be read.
+
+  [[nodiscard]] bool succeeded() const { return end == End::exited && exit_code == 0; }
 };
+
+// Fails with `invalid` for a command that cannot be sent. run() and start() check this themselves.
+[[nodiscard]] Result<> check(const Command& command, bool plain_exec);
 
 // An error means that the command did not start. `sink` may block, but not past `stop` or the
 // timeout.
 [[nodiscard]] Result<Outcome> run(const Access& access, const Command& command,
                                   const OutputSink& sink);
 
+// For sshgate's own commands, whose output is short: it keeps the first MiB of each stream.
+struct Collected {
+  Outcome outcome;
+  std::string out;
+  std::string err;
+};
+[[nodiscard]] Result<Collected> collect(const Access& access, const Command& command);
+
 // Starts the command and hands its channel over, positioned at the command's own first byte: for
-// callers that hold a dialogue with it, such as a transfer or a shell.
+// callers that hold a dialogue with it, such as a transfer or a shell. Output may be waiting
+// already, so receive() before the first poll. The command's input is not used, and its timeout
+// bounds the start alone.
 struct Started {
   std::unique_ptr<ssh::Channel> channel;
-  long process_group = 0;  // Zero under plain_exec.
+  std::vector<long> process_groups;  // None under plain_exec.
+  bool on_terminal = false;          // Without echo, and without CR before LF.
 };
 [[nodiscard]] Result<Started> start(const Access& access, const Command& command);
+
+// Sends TERM, then KILL, to the groups and to whatever else is in their sessions, elevated as the
+// command was. True once they are gone. Takes seconds at most, and disregards `access.stop`.
+[[nodiscard]] bool stop_processes(const Access& access, const std::optional<Elevation>& elevation,
+                                  const std::vector<long>& process_groups);
 
 }  // namespace sshgate::remote

@@ -1,0 +1,239 @@
+#include "remote/posix/script.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "base/text.hpp"
+
+namespace sshgate::remote::posix {
+namespace {
+
+// `read` takes a byte at a time; from here on, starting `head` is the cheaper way.
+constexpr std::size_t kLongLine = 4096;
+
+bool is_printable_ascii(char byte) { return byte >= ' ' && byte <= '~'; }
+
+std::string print_marker(const Runner& runner, std::string_view kind, std::string_view detail) {
+  return fmt::format("printf %s: {} {} {}", runner.token, kind, detail);
+}
+
+std::string print_on_both(const Runner& runner, std::string_view kind, std::string_view detail) {
+  return fmt::format("{} >&2 && {}", print_marker(runner, kind, kForStderr),
+                     print_marker(runner, kind, detail));
+}
+
+// A line ends in the token and its own length, so one that lost any bytes is never evaluated.
+std::string evaluate_if_whole(const Runner& runner) {
+  return fmt::format(R"(case $_sg in *" #{}-${{#_sg}}") eval "$_sg";; *) exit 125;; esac)",
+                     runner.token);
+}
+
+std::string terminated(const Runner& runner, std::string line) {
+  line += fmt::format(" #{}-", runner.token);
+  std::size_t length = line.size();
+  while (length != line.size() + std::to_string(length).size()) ++length;
+  return line += fmt::format("{}\n", length);
+}
+
+// Holds no quote, backslash, `!` or line break, since it goes inside the bootstrap's quotes.
+// It reports group 0 unless it leads one: anything else could name the server's own.
+std::string runner_text(const Runner& runner) {
+  return fmt::format(
+      "set +xv; unset BASH_EXECUTION_STRING; _sg=0; kill -0 -$$ 2>/dev/null && _sg=$$; "
+      "{}{} && IFS= read -r _sg && {}",
+      runner.pty ? "stty -icanon -echo -isig -opost min 1 time 0 && " : "",
+      print_on_both(runner, kReady, "$_sg${BASH_VERSION+b}"), evaluate_if_whole(runner));
+}
+
+// Read alike by printf and by bash's $'...'.
+std::string with_octal_escapes(std::string_view bytes) {
+  std::string escaped;
+  escaped.reserve(bytes.size());
+  for (const char byte : bytes) {
+    const bool special = byte == '\'' || byte == '\\' || byte == '%' || byte == '!' ||
+                         (byte == '-' && escaped.empty());
+    if (is_printable_ascii(byte) && !special) {
+      escaped += byte;
+    } else {
+      escaped += fmt::format("\\{:03o}", static_cast<unsigned char>(byte));
+    }
+  }
+  return escaped;
+}
+
+// Sets $_sg, in printable ASCII so that no locale or terminal can read it another way. Always one
+// quoted piece, because bash takes quadratic time over many.
+std::string assign(const Runner& runner, std::string_view value) {
+  if (std::ranges::all_of(value, is_printable_ascii) && !contains(value, "'")) {
+    return fmt::format("_sg='{}'", value);
+  }
+  if (runner.bash) return fmt::format("_sg=$'{}'", with_octal_escapes(value));
+  return fmt::format("_sg=$(printf '{}.') && _sg=${{_sg%.}}", with_octal_escapes(value));
+}
+
+std::string change_directory(const Runner& runner, std::string_view directory) {
+  constexpr std::string_view kHomePrefix =
+      "~abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-";
+  std::string_view base = directory.starts_with('/') ? "" : ".";  // "./" keeps CDPATH out of it.
+  const auto first = directory.substr(0, directory.find('/'));
+  if (first.starts_with('~') && first.find_first_not_of(kHomePrefix) == std::string_view::npos) {
+    base = first;
+    directory.remove_prefix(first.size());
+  }
+  directory.remove_prefix(std::min(directory.find_first_not_of('/'), directory.size()));
+  return fmt::format(R"({} && cd {}/"$_sg")", assign(runner, directory), base);
+}
+
+std::string or_fail(const Runner& runner, std::string_view attempt, std::string_view what) {
+  return fmt::format("{} || {{ {} >&2; exit 125; }}; ", attempt,
+                     print_marker(runner, kFailed, what));
+}
+
+std::string_view program_of(std::string_view text) {
+  text = trim(text);
+  return text.substr(0, text.find(' '));
+}
+
+// `eval` always forks. A lone program replaces the shell instead, as it does under `bash -c`, so a
+// signal that ends it is reported as one. bash hashes neither builtins nor functions.
+std::string exec_if_lone_program(const Runner& runner, std::string_view text) {
+  const auto program = program_of(text);
+  if (!runner.bash || !is_argument_vector(text) || program == "time" || program.starts_with('-')) {
+    return "";
+  }
+  if (contains(program, "/")) return R"(_sg="exec $_sg" && )";
+  return fmt::format(
+      R"(if {{ hash {0} && hash -t {0}; }} >/dev/null 2>&1; then _sg="exec $_sg"; fi && )",
+      program);
+}
+
+std::string shell_for(const Runner& runner) { return runner.bash ? "bash --norc" : "/bin/sh"; }
+
+}  // namespace
+
+std::string bootstrap(const Runner& runner) {
+  // A bash that leads its own group is the runner. Any other login hands over to sh, which finds
+  // the best shell and makes a group if the server did not. The runner comes last on the line, so
+  // that nothing can follow the command.
+  constexpr std::string_view kChooseShell =
+      "set -- /bin/sh; command -v bash && set -- bash --norc; "
+      R"(kill -0 -$$ || { command -v setsid && set -- setsid "$@"; }; exec "$@" -c "$0")";
+  return fmt::format(
+      "eval 'builtin shopt -uo posix && kill -0 -$$' || exec /bin/sh -c '{0}' '{1}'; eval '{1}'",
+      kChooseShell, runner_text(runner));
+}
+
+// Messages are asked for in English, since the handshake has to recognise some of them.
+std::string elevate_line(const Runner& runner, const Elevation& elevation) {
+  const auto user = assign(runner, elevation.user.empty() ? "root" : elevation.user);
+  if (elevation.method == Elevation::Method::su) {
+    return terminated(
+        runner, fmt::format(R"({} && export LC_ALL=C LANGUAGE=C && exec su - "$_sg" -c {})", user,
+                            shell_quote(bootstrap(runner))));
+  }
+  const auto asking = elevation.password ? fmt::format("-S -p {}:{}::", runner.token, kPassword)
+                                         : std::string{"-n"};
+  if (elevation.within_line) {
+    // Whether it worked is for the line's own sudo to say.
+    return terminated(
+        runner, fmt::format("LANGUAGE=C command sudo {} -v || :; {}", asking, runner_text(runner)));
+  }
+  return terminated(
+      runner,
+      fmt::format(
+          R"({} && export LANGUAGE=C && exec sudo {} -H -u "$_sg" -- {} -c 'unset LANGUAGE; {}')",
+          user, asking, shell_for(runner), runner_text(runner)));
+}
+
+std::string login_line(const Runner& runner, bool elevated) {
+  // csh takes -l only by itself, and a service account's own shell may refuse everyone.
+  const std::string_view fallback = runner.bash ? "bash" : "/bin/sh";
+  return terminated(
+      runner,
+      fmt::format(
+          R"(case ${{SHELL-}} in ''|*csh{}) _sg={};; *) _sg=$SHELL;; esac; exec "$_sg" -l -c {})",
+          elevated ? "|*nologin|*false" : "", fallback, shell_quote(bootstrap(runner))));
+}
+
+std::string command_line(const Runner& runner, const Command& command,
+                         std::string_view precondition) {
+  std::string line;
+  if (!command.directory.empty()) {
+    line += or_fail(runner, change_directory(runner, command.directory), kFailedDirectory);
+  }
+  if (!precondition.empty()) {
+    line +=
+        or_fail(runner, assign(runner, precondition) + R"( && eval "$_sg")", kFailedPrecondition);
+  }
+  if (runner.pty)
+    line += "stty icanon isig iexten; export PAGER=cat GIT_PAGER=cat SYSTEMD_PAGER=cat; ";
+  for (const auto& [name, value] : command.environment) {
+    line += or_fail(runner, fmt::format(R"({} && export {}="$_sg")", assign(runner, value), name),
+                    kFailedEnvironment);
+  }
+  // sudo remembers a password for its parent process, which therefore has to stay.
+  const bool shell_stays = command.elevation && command.elevation->within_line;
+  line += fmt::format(R"({} && {}{} && eval "unset _sg;$_sg"{})", assign(runner, command.text),
+                      shell_stays ? "" : exec_if_lone_program(runner, command.text),
+                      print_on_both(runner, kStarted, "."), shell_stays ? "; exit" : "");
+  line = terminated(runner, std::move(line));
+
+  // `head` may read ahead, since nothing follows until `started`. On a terminal `read` may too.
+  if (line.size() < kLongLine || runner.pty) return line;
+  return terminated(runner, "_sg=$(head -n 1) && " + evaluate_if_whole(runner)) + line;
+}
+
+bool is_argument_vector(std::string_view text) {
+  text = trim(text);
+  const auto program = program_of(text);
+  if (program.empty() || shell_quote(program) != program) return false;
+  bool quoted = false;
+  for (const char byte : text) {
+    if (byte == '\'') {
+      quoted = !quoted;
+    } else if (!quoted && byte != ' ' && byte != '=' && shell_quote({&byte, 1}).size() != 1) {
+      return false;
+    }
+  }
+  return !quoted;
+}
+
+// /proc finds the groups that `timeout` and job control make within a session, and tells zombies
+// from the living. Without it, kill -0 is all there is.
+std::string stop_script(const std::vector<long>& process_groups) {
+  constexpr std::string_view kScript = R"sh(
+set +euf; unset IFS; export LC_ALL=C
+find_groups() {
+  groups=
+  for id in $ids; do
+    if said=$(kill -0 "-$id" 2>&1); then
+      [ -r /proc/$$/stat ] || groups="$groups $id"
+    else
+      case $said in *ermitted*) groups="$groups $id";; esac
+    fi
+  done
+  for file in /proc/[0-9]*/stat; do
+    read -r stat <"$file" || continue
+    set -- ${stat##*) }
+    case " $ids " in *" $3 "*|*" $4 "*)
+      case "$groups " in *" $3 "*) ;; *) [ "$1" = Z ] || groups="$groups $3";; esac;;
+    esac
+  done
+  [ -n "$groups" ]
+}
+pause() { sleep "$1" || { [ "$1" != 0.5 ] || sleep 1; }; }
+find_groups || exit 0
+for group in $groups; do kill -TERM "-$group"; kill -CONT "-$group"; done
+for delay in 0.01 0.04 0.15 0.3 0.5 0.5 0.5; do pause $delay; find_groups || exit 0; done
+for delay in 0.01 0.04 0.15 0.3 0.5; do
+  for group in $groups; do kill -KILL "-$group"; done
+  pause $delay; find_groups || exit 0
+done
+exit 1
+)sh";
+  return fmt::format("ids='{}'{}", fmt::join(process_groups, " "), kScript);
+}
+
+}  // namespace sshgate::remote::posix
