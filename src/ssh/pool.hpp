@@ -1,9 +1,7 @@
 // Warm connections to hosts, and channels on them.
 #pragma once
 
-#include <functional>
 #include <memory>
-#include <optional>
 #include <string>
 #include <vector>
 
@@ -12,45 +10,26 @@
 #include "base/time.hpp"
 #include "permit/permit.hpp"
 #include "ssh/channel.hpp"
+#include "ssh/request.hpp"
 #include "ssh/route.hpp"
 
 namespace sshgate::ssh {
 
-enum class Lane {
-  commands,  // Shared connections.
-  bulk,      // Connections that commands never use, with large windows.
-  control,   // For stopping something: never queued behind the channel limit.
-  alone,     // A fresh connection that closes with its channel.
-};
-
-struct ChannelRequest {
-  enum class Kind { exec, subsystem, shell };
-  Kind kind = Kind::exec;
-  std::string text;  // The command, or the subsystem's name.
-  bool pty = false;  // Raw modes and no echo are the remote side's to set.
-  Lane lane = Lane::commands;
-  unsigned stripe = 0;               // In the bulk lane, each stripe is a connection of its own.
-  std::optional<Duration> idle_ttl;  // How long the connection is then kept unused.
-};
-
-// A program that does nothing until it is sent something, so may be started ahead of need.
-struct Standby {
-  std::string kind;  // Spares of one kind are interchangeable.
-  // Called for each one started, on any thread and after the call has returned; `token` is random.
-  std::function<ChannelRequest(const std::string& token, const std::string& server_banner)> request;
-  std::size_t spares = 0;  // How many to keep waiting, as far as the server's limits allow.
-};
-
-struct StandbyChannel {
-  std::unique_ptr<Channel> channel;
-  std::string token;
-};
+class Connection;
 
 struct ConnectionSummary {
   std::string host;
   std::size_t channels = 0;
   std::size_t spares = 0;
   Duration idle{};
+  bool kept = false;  // Its login needed a person, so it does not expire.
+};
+
+struct LoginReport {
+  std::string server_banner;
+  std::string host_key_line;  // "TYPE BASE64"; empty with the system client.
+  std::string login_method;
+  Duration took{};
 };
 
 // Safe to call from any thread. A call blocks while it connects or queues, until `stop` or the
@@ -67,10 +46,26 @@ class Pool {
                                                       const ChannelRequest& request,
                                                       const Stop& stop, Deadline deadline);
 
-  // The oldest spare of this kind, or a new one; either way more are started behind it.
+  // The oldest spare of this kind, or a new one. More are started behind it, but only once one
+  // has been sent something: a host where the program never gets ready runs it only when asked.
   [[nodiscard]] Result<StandbyChannel> take(const Permit& permit, const Route& route,
                                             const Standby& standby, const Stop& stop,
                                             Deadline deadline);
+
+  // Logs in afresh, whatever is pooled or was refused before, and keeps the connection for
+  // commands. Jump hosts' connections are shared as ever.
+  [[nodiscard]] Result<LoginReport> test_login(const Permit& permit, const Route& route,
+                                               const Stop& stop);
+
+  // "TYPE BASE64" of the key that the route's last hop presents. The hops before it are checked
+  // and logged in to as ever; the last is sent no credential.
+  [[nodiscard]] Result<std::string> fetch_host_key(const Permit& permit, const Route& route,
+                                                   const Stop& stop);
+
+  // A fresh connection that is the caller's alone and never expires, as a tunnel needs.
+  [[nodiscard]] Result<std::shared_ptr<Connection>> connect_alone(const Permit& permit,
+                                                                  const Route& route,
+                                                                  const Stop& stop);
 
   // Replaces the route's spares, after something that may have changed the host.
   void renew_spares(const Route& route);
@@ -81,8 +76,8 @@ class Pool {
   [[nodiscard]] std::vector<ConnectionSummary> connections() const;
 
  private:
-  struct State;
-  std::shared_ptr<State> state_;
+  class State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace sshgate::ssh

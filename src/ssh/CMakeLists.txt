@@ -1,0 +1,1 @@
+sshgate_library(ssh sshgate_base sshgate_crypto PkgConfig::libssh)
