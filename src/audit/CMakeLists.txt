@@ -1,0 +1,1 @@
+sshgate_library(audit sshgate_base sshgate_crypto)

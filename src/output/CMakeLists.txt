@@ -1,0 +1,1 @@
+sshgate_library(output sshgate_base sshgate_crypto PkgConfig::re2)

@@ -1,0 +1,104 @@
+#include "output/secrets/shapes.hpp"
+
+#include "output/secrets/assignments.hpp"
+#include "output/secrets/characters.hpp"
+
+namespace sshgate::output {
+namespace {
+
+constexpr std::size_t kLongestUserInfo = 1024;
+
+bool is_dotted_name(char c) { return is_name(c) || c == '.'; }
+bool is_upper_or_digit(char c) { return is_upper(c) || is_digit(c); }
+bool is_url_path(char c) { return is_name(c) || c == '/'; }
+
+std::vector<Shape> list_shapes() {
+  std::vector<Shape> shapes;
+  const auto add = [&](Shape::Kind kind, std::initializer_list<const char*> literals,
+                       TokenBody body = {}) {
+    for (const char* literal : literals) shapes.push_back({literal, kind, body});
+  };
+  using enum Shape::Kind;
+  add(token, {"AKIA", "ASIA"}, {16, is_upper_or_digit});
+  add(token, {"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"}, {20, is_word});
+  add(token, {"npm_", "hf_", "dop_v1_", "shpat_"}, {30, is_alphanumeric});
+  add(token, {"sk_live_", "rk_live_", "sk_test_", "whsec_"}, {16, is_alphanumeric});
+  add(token, {"sk-", "AIza", "GOCSPX-", "pypi-AgE", "dckr_pat_", "tskey-"}, {20, is_name});
+  add(token, {"xoxb-", "xoxp-", "xoxa-", "xoxs-", "xapp-"}, {16, is_name});
+  add(token, {"glpat-", "glrt-", "hvs.", "ya29."}, {20, is_dotted_name});
+  add(token, {"eyJ", "SG."}, {40, is_dotted_name});
+  add(token, {"AGE-SECRET-KEY-"}, {40, is_upper_or_digit});
+  add(token, {"b3BlbnNzaC1rZXktdjE"}, {20, is_base64});  // An OpenSSH key without its header.
+  add(token, {"hooks.slack.com/services/"}, {20, is_url_path});
+  add(url, {"://"});
+  add(private_key, {"PRIVATE KEY", "Private-Lines:"});
+  add(password_name, {"password", "passwd", "passphrase", "_pass", "pass=", "_pwd",
+                      "pwd=", "requirepass", "identified by"});
+  add(secret_name, {"secret", "token", "authorization", "bearer ", "_key", "-key", "apikey",
+                    "accesskey", "secretkey", "privatekey", "accountkey", "presharedkey"});
+  return shapes;
+}
+
+// What a word that merely begins like a token lacks.
+bool looks_generated(std::string_view prefix, std::string_view body) {
+  if (prefix == "eyJ" || prefix == "SG.") return body.find('.') != std::string_view::npos;
+  if (prefix != "sk-") return true;
+  std::size_t run = 0;
+  return std::ranges::any_of(body, [&](char c) { return (run = c == '-' ? 0 : run + 1) >= 16; });
+}
+
+std::optional<Span> token_at(const Shape& shape, const Sighting& seen) {
+  const auto text = seen.text;
+  if (text.substr(seen.begin, seen.end - seen.begin) != shape.literal) return std::nullopt;
+  // A letter may also be the end of "\n", "%3D" or a colour code, so long prefixes need no border.
+  const bool ambiguous = shape.literal.size() == 3 || shape.body.accepts == is_upper_or_digit ||
+                         shape.literal == "AIza";
+  if (ambiguous && is_alphanumeric(char_at(text, seen.begin - 1)) &&
+      char_at(text, seen.begin - 2) != '\\' && !follows_escape(text, seen.begin)) {
+    return std::nullopt;
+  }
+  const std::size_t end = skip(text, seen.end, shape.body.accepts);
+  const auto body = text.substr(seen.end, end - seen.end);
+  if (body.size() < shape.body.shortest || !looks_generated(shape.literal, body)) {
+    return std::nullopt;
+  }
+  return Span{seen.begin, end};
+}
+
+// scheme://user:password@host
+std::optional<Span> url_password_at(const Sighting& seen) {
+  const auto rest = seen.text.substr(seen.end, kLongestUserInfo);
+  const auto authority =
+      rest.substr(0, skip(rest, 0, [](char c) { return c != '/' && c != '"' && is_visible(c); }));
+  const std::size_t at = authority.rfind('@');
+  if (at == std::string_view::npos) return std::nullopt;
+  const std::size_t colon = authority.find(':');
+  if (colon >= at || is_placeholder(authority.substr(colon + 1, at - colon - 1))) {
+    return std::nullopt;
+  }
+  return Span{seen.end + colon + 1, seen.end + at};
+}
+
+}  // namespace
+
+const std::vector<Shape>& built_in_shapes() {
+  static const std::vector<Shape> kShapes = list_shapes();
+  return kShapes;
+}
+
+std::optional<Span> secret_at(const Shape& shape, const Sighting& seen) {
+  switch (shape.kind) {
+    case Shape::Kind::token:
+      return token_at(shape, seen);
+    case Shape::Kind::url:
+      return url_password_at(seen);
+    case Shape::Kind::secret_name:
+    case Shape::Kind::password_name:
+      return assigned_secret_at(shape, seen);
+    case Shape::Kind::private_key:
+      break;
+  }
+  return std::nullopt;
+}
+
+}  // namespace sshgate::output

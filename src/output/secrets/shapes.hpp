@@ -1,0 +1,45 @@
+// The built-in shapes of secrets. Each begins with a literal, which is what makes scanning cheap.
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace sshgate::output {
+
+struct Span {
+  std::size_t begin = 0;
+  std::size_t end = 0;
+};
+
+enum class TextKind { output, command };
+
+// Where a shape's literal was found. No shape looks past the line that it is on.
+struct Sighting {
+  std::string_view text;
+  std::size_t begin = 0;
+  std::size_t end = 0;
+  TextKind kind = TextKind::output;
+};
+
+// What follows a token's prefix.
+struct TokenBody {
+  std::size_t shortest = 0;
+  bool (*accepts)(char) = nullptr;
+};
+
+struct Shape {
+  enum class Kind { token, url, secret_name, password_name, private_key };
+  std::string literal;
+  Kind kind = Kind::token;
+  TokenBody body;
+};
+
+[[nodiscard]] const std::vector<Shape>& built_in_shapes();
+
+// The secret that the sighting leads to, if any. Private keys have their own header.
+[[nodiscard]] std::optional<Span> secret_at(const Shape& shape, const Sighting& seen);
+
+}  // namespace sshgate::output

@@ -1,0 +1,1 @@
+sshgate_tests(audit sshgate_audit)

@@ -1,0 +1,1 @@
+sshgate_tests(output sshgate_output)
