@@ -1,1 +1,1 @@
-sshgate_library(remote sshgate_base $<TARGET_NAME_IF_EXISTS:sshgate_ssh>)
+sshgate_library(remote sshgate_base sshgate_ssh)

@@ -82,8 +82,8 @@ class Execution {
   }
 
   Result<Outcome> finish(Deadline deadline) {
-    if (state_.failure && state_.failure->code != ErrorCode::outcome_unknown &&
-        access_.plain_exec && !state_.started) {
+    // The server refused the request.
+    if (!state_.started && state_.failure && state_.failure->code == ErrorCode::failed) {
       return fail(*state_.failure);
     }
     Outcome outcome{.on_terminal = started_.on_terminal};

@@ -121,6 +121,7 @@ std::optional<Setback> find_setback(const Access& access, const Command& command
     return setback;
   }
   if (handshake.command_sent() || !(state.closed || state.failure)) return std::nullopt;
+  if (state.failure && state.failure->code == ErrorCode::failed) return Setback{*state.failure};
   Error error{
       .code = ErrorCode::unreachable,
       .cause = fmt::format("{} closed the channel; the command did not run", access.route.host),

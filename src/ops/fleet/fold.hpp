@@ -1,0 +1,28 @@
+// Makes one answer of many hosts' answers, saying each distinct thing once.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "api/answer.hpp"
+
+namespace sshgate::ops::fleet {
+
+struct HostResult {
+  std::string host;
+  api::Answer answer{.status = api::Status::running};
+  bool skipped = false;
+
+  [[nodiscard]] std::string_view status_name() const {
+    return skipped ? "skipped" : api::name_of(answer.status);
+  }
+};
+
+// The status is the one that all hosts share; else `unknown` if any is, else `failed`. For a model,
+// a result that repeats an earlier one just names it, in `same_as`.
+[[nodiscard]] api::Answer fold(const std::vector<HostResult>& results, bool for_model);
+
+// The lines of a host's text, indented and made printable so that none can pass for a heading.
+[[nodiscard]] std::string indented(std::string_view text, std::string_view prefix);
+
+}  // namespace sshgate::ops::fleet

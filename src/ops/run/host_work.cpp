@@ -1,0 +1,115 @@
+#include "ops/run/host_work.hpp"
+
+#include <array>
+
+#include "base/text.hpp"
+#include "ops/reach/target.hpp"
+#include "ops/run/charset.hpp"
+#include "ops/run/verdict.hpp"
+#include "ops/secrets/host_secrets.hpp"
+
+namespace sshgate::ops::run {
+namespace {
+
+Result<remote::Outcome> run_decoding(const remote::Access& access, const remote::Command& command,
+                                     const std::string& charset, const OutputSink& sink) {
+  if (charset.empty()) return remote::run(access, command, sink);
+  auto out = TRY(Decoder::from(charset));
+  auto err = TRY(Decoder::from(charset));
+  auto outcome = remote::run(access, command, [&](Stream stream, std::string_view bytes) {
+    sink(stream, (stream == Stream::out ? out : err).decode(bytes));
+  });
+  sink(Stream::out, out.finish());
+  sink(Stream::err, err.finish());
+  return outcome;
+}
+
+}  // namespace
+
+Result<HostWork> HostWork::prepare(gate::Call& call, const Order& order, gate::Target& target) {
+  const auto& host = *target.host;
+  HostWork work{order, target};
+  work.has_input_ = static_cast<bool>(call.input);
+  auto& settings = work.settings_;
+  settings = order.settings;
+  settings.pty = order.pty.value_or(host.pty);
+  settings.elevation = TRY(elevation_for(call, host));
+  for (const auto& [variable, name] : order.secrets) {
+    auto value = TRY(named_secret(call, host, name));
+    settings.environment.emplace_back(variable, std::move(value));
+  }
+  // Before anyone is asked to approve what could not be sent.
+  for (const auto& text : order.steps) {
+    settings.text = text;
+    TRY(remote::check(settings, host.shell == "none"));
+  }
+  settings.text = std::string{};
+  TRY(work.prepare_inline_sudo(call));
+  return work;
+}
+
+// sudo gets the password only for a line that policy itself sees as elevating.
+Result<> HostWork::prepare_inline_sudo(gate::Call& call) {
+  const auto& host = *target_->host;
+  const bool possible = host.allow_sudo && !settings_.elevation && host.shell != "none";
+  bool any = false;
+  for (std::size_t step = 0; step < steps().size(); ++step) {
+    calls_sudo_.push_back(possible && contains(steps()[step], "sudo") &&
+                          call.judge(effect_of(step)).elevates);
+    any = any || calls_sudo_.back();
+  }
+  if (!any) return {};
+  sudo_password_ = TRY(host_secret(call, host, vault::Kind::sudo_password));
+  if (!sudo_password_) sudo_password_ = TRY(host_secret(call, host, vault::Kind::login_password));
+  return {};
+}
+
+gate::RunCommand HostWork::effect_of(std::size_t step) const {
+  policy::Command command{.text = steps()[step],
+                          .directory = settings_.directory,
+                          .environment = order_->settings.environment,
+                          .has_input = has_input_};
+  for (const auto& secret : order_->secrets) command.secret_variables.push_back(secret.first);
+  if (const auto& elevation = settings_.elevation) {
+    command.elevated_to = elevation->user.empty() ? "root" : elevation->user;
+  }
+  return {.target = target_, .command = std::move(command)};
+}
+
+void HostWork::declare(gate::Intent& intent) const {
+  for (std::size_t step = 0; step < steps().size(); ++step)
+    intent.effects.emplace_back(effect_of(step));
+}
+
+void HostWork::set_input(std::string_view text, int fd) {
+  settings_.input = text;
+  settings_.input_fd = fd;
+}
+
+Result<api::Answer> HostWork::run_step(gate::Call& call, const Permit& permit, std::size_t step,
+                                       RecordingOptions options, json::object& record) {
+  auto command = settings_;
+  command.text = steps()[step];
+  if (calls_sudo_[step]) {
+    command.elevation = remote::Elevation{.password = sudo_password_, .within_line = true};
+  }
+  const auto access = TRY(access_to(call, permit, *target_));
+
+  const auto began = Clock::now();
+  if (command.timeout) options.deadline = began + *command.timeout;
+  const bool stands_for_job = options.may_stream;
+  const Recording recording{call, std::move(options)};
+  if (stands_for_job) recording.report_progress();
+  const auto outcome = TRY(run_decoding(access, command, target_->host->charset, recording.sink()));
+
+  api::Answer answer{.fields = {{"host", host()}, {"exit_code", nullptr}}};
+  for (const auto& field : recording.finish_host(answer)) record[field.key()] = field.value();
+  answer.fields["duration_ms"] = elapsed_since(began).count();
+  explain_outcome(
+      outcome, command,
+      {.argument_vector = call.args.flag("argument_vector"), .plain_exec = access.plain_exec},
+      answer);
+  return answer;
+}
+
+}  // namespace sshgate::ops::run

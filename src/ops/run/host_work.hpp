@@ -1,0 +1,47 @@
+// An order as it applies to one host: what to declare to the gate, and doing it.
+#pragma once
+
+#include <vector>
+
+#include "gate/call.hpp"
+#include "ops/output/recording.hpp"
+#include "ops/run/order.hpp"
+
+namespace sshgate::ops::run {
+
+class HostWork {
+ public:
+  // Looks up the host's passwords and secrets, so belongs on the handler's own thread. `order` and
+  // `target` must outlive the result.
+  [[nodiscard]] static Result<HostWork> prepare(gate::Call& call, const Order& order,
+                                                gate::Target& target);
+
+  void declare(gate::Intent& intent) const;
+
+  // For every step: text held in memory, or a descriptor.
+  void set_input(std::string_view text, int fd);
+
+  [[nodiscard]] const std::string& host() const { return target_->host->name; }
+  [[nodiscard]] const std::vector<std::string>& steps() const { return order_->steps; }
+
+  // Runs one step. `recording` holds its name in the output store, and whether it may stream.
+  // Sizes and hashes of its output go into `record`. An error means that it did not start.
+  [[nodiscard]] Result<api::Answer> run_step(gate::Call& call, const Permit& permit,
+                                             std::size_t step, RecordingOptions recording,
+                                             json::object& record);
+
+ private:
+  HostWork(const Order& order, gate::Target& target) : order_(&order), target_(&target) {}
+
+  [[nodiscard]] gate::RunCommand effect_of(std::size_t step) const;
+  [[nodiscard]] Result<> prepare_inline_sudo(gate::Call& call);
+
+  const Order* order_;
+  gate::Target* target_;
+  remote::Command settings_;  // With the secrets' values.
+  bool has_input_ = false;
+  std::vector<bool> calls_sudo_;  // For each step.
+  std::optional<std::string> sudo_password_;
+};
+
+}  // namespace sshgate::ops::run
