@@ -40,6 +40,8 @@ struct Call {
   std::shared_ptr<const Settings> settings;
   std::shared_ptr<Job> job;
   os::Fd input;  // From `stdin` or `input`, or as it was stored for an approval. Often none.
+  Deadline answer_by = kNoDeadline;  // From `wait`: when the caller wants to hear something.
+  bool resumes = false;              // `wait` is running the approved request that `job` names.
 
   // Judges the intent, consumes an approval if it needs one, and writes the audit record. A
   // refusal or a pending request is the error, to be returned as it is. Call it once. The closing
@@ -56,6 +58,11 @@ struct Call {
   // Audits something within an admitted request: a host's result in a fleet, a plan's step, a key
   // installed on the way. Strings are redacted.
   [[nodiscard]] Result<> record(std::string_view event, json::object fields);
+
+  // Sets caller.is_operator, asking for the passphrase if there is one. Operator verbs have had
+  // this done; it is for an agent's verb that can do more for the operator. The code is `pending`
+  // when no passphrase was offered.
+  [[nodiscard]] Result<> prove_operator();
 
   // The `host` argument, else what `use` set for this session.
   [[nodiscard]] Result<std::string> target_name() const;

@@ -68,6 +68,9 @@ struct Intent {
 
   bool uses_input = false;  // An approval binds Call::input, which is stored until it runs.
   bool reads_only = false;  // Deny unless every effect is a proven read that needs no approval.
+  // Never carried out by the call that states it: it becomes a request, approved at once if
+  // nothing in it asks, and `wait` runs it.
+  bool deferred = false;
   // A denied host is left out of the permit and the others go on, instead of all being refused.
   bool hosts_stand_alone = false;
 };

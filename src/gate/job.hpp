@@ -15,6 +15,13 @@ namespace sshgate::gate {
 // Safe to call from any thread.
 class Job {
  public:
+  enum class Stage {
+    stating,  // The gate has not seen its intent; many calls have none.
+    parked,   // It waits among the approvals, which now speak for its id.
+    refused,
+    admitted,
+  };
+
   struct Summary {
     std::string id;
     std::string operation;
@@ -23,7 +30,9 @@ class Job {
     std::string text;  // What it does, redacted.
     std::vector<std::string> hosts;
     std::int64_t started_ms = 0;
-    bool admitted = false;
+    Stage stage = Stage::stating;
+    bool by_operator = false;
+    bool keeps_front = false;
     bool may_change = false;
   };
 
@@ -43,6 +52,10 @@ class Job {
   void add_to_record(std::string_view key, json::value value);
   [[nodiscard]] json::object record_fields() const;
 
+  // The answer that stands for a parked request, whatever its handler returns.
+  void park(api::Answer answer);
+  [[nodiscard]] std::optional<api::Answer> parked_answer() const;
+
   void finish(api::Answer answer);
   [[nodiscard]] bool finished() const { return finished_.requested(); }
   [[nodiscard]] int finished_fd() const { return finished_.fd(); }
@@ -57,6 +70,7 @@ class Job {
   Stop finished_;
   std::function<void(api::Answer&)> fill_progress_;
   json::object record_fields_;
+  std::optional<api::Answer> parked_answer_;
   std::optional<api::Answer> answer_;
 };
 

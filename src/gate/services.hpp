@@ -25,6 +25,7 @@ class Vault;
 namespace sshgate::gate {
 
 class Approvals;
+class Grants;
 class Passphrase;
 class Requests;
 class Sessions;
@@ -73,6 +74,7 @@ struct Services {
   ssh::Pool& pool;
   Requests& requests;
   Approvals& approvals;
+  Grants& grants;
   Sessions& sessions;
   Passphrase& passphrase;
   Stop& shutdown;  // Requested when the daemon should take no more calls.
