@@ -2,6 +2,7 @@
 // `stop` or the hop's connect timeout; an error names the hop and the stage.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -18,11 +19,16 @@ namespace sshgate::ssh {
 struct Link {
   os::Fd socket;
   std::shared_ptr<void> carrier;  // Whatever must live as long as it does: a proxy, a jump channel.
+  // Opens another stream to the same server, during log_in and on its thread. A host certificate
+  // can be checked only where this is set.
+  std::function<Result<Link>()> reopen;
+  std::function<std::string()> complaints;  // What a ProxyCommand has written to its stderr.
 };
 
 // Connects directly, through SOCKS5 or through the hop's ProxyCommand.
 [[nodiscard]] Result<Link> dial(const Hop& hop, const Stop& stop);
 
+// libssh owns a duplicate of the link's socket. Never call ssh_disconnect, which would leak it.
 struct SessionCloser {
   void operator()(ssh_session_struct* session) const;
 };

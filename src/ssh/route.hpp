@@ -14,17 +14,20 @@ namespace sshgate::ssh {
 
 struct Credentials {
   std::string agent_socket;
-  std::vector<std::string> identity_files;  // Absolute.
+  std::vector<std::string> identity_files;          // Absolute.
+  std::vector<std::string> default_identity_files;  // Tried last; most do not exist.
   std::vector<std::string> certificate_files;
   bool identities_only = false;
   std::optional<std::string> key_passphrase;
   std::optional<std::string> password;
+  std::string refusal_file;  // Remembers a rejected password, so that it is not sent again.
   // Asks the operator for a one-time code. Called only during the login, on the calling thread.
   std::function<Result<std::string>(const std::string& prompt)> ask_code;
 };
 
 struct Hop {
-  std::string name;  // What messages call it: never an address.
+  std::string name;   // What messages call it: never an address.
+  std::string entry;  // The inventory's host that a next step names; `name` if empty.
   std::string address;
   std::uint16_t port = 22;
   std::string user;
@@ -37,10 +40,13 @@ struct Hop {
 
   // Only the first hop can have one of these.
   std::string socks_proxy;    // HOST:PORT.
+  std::string socks_login;    // USER:PASSWORD, if the proxy wants one.
   std::string proxy_command;  // Tokens already expanded.
 
   Duration connect_timeout = std::chrono::seconds{15};
   Duration keepalive_interval = std::chrono::seconds{15};  // Three unanswered end the link.
+
+  [[nodiscard]] const std::string& entry_name() const { return entry.empty() ? name : entry; }
 };
 
 struct Route {
