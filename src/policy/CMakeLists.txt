@@ -1,1 +1,1 @@
-sshgate_library(policy sshgate_base sshgate_yaml)
+sshgate_library(policy sshgate_base sshgate_yaml PkgConfig::re2)

@@ -14,6 +14,8 @@
 
 namespace sshgate::policy {
 
+struct RuleBook;
+
 struct HostFacts {
   std::string name;                 // Empty: no host in particular, so global rules alone.
   std::vector<std::string> groups;  // The inventory's groups that hold it.
@@ -29,7 +31,7 @@ struct Command {
   std::string elevated_to;                    // The user, under --sudo or --su.
   bool has_input = false;                     // The caller supplies standard input.
   bool typed_into_program = false;            // Input to something already running: opaque.
-  bool state_unknown = false;  // In an open shell, where earlier lines may have changed things.
+  bool state_unknown = false;  // In an open shell, where words may mean anything: opaque.
 };
 
 enum class PathUse { list, read, write };
@@ -87,9 +89,12 @@ class Policy {
 
   [[nodiscard]] Mode mode_of(const HostFacts& host) const;
   [[nodiscard]] const Options& options() const;
+  [[nodiscard]] const RuleBook& book() const;
 
  private:
   struct Contents;
+  [[nodiscard]] const Contents& contents() const;  // Those of an empty file, if none was parsed.
+
   std::shared_ptr<const Contents> contents_;
 };
 
