@@ -21,13 +21,6 @@ struct Field {
   Result<> (*read)(const Node& value, Owner& owner);
 };
 
-Result<std::string> in_syntax(const Node& node, std::string_view subject, std::string_view text,
-                              Syntax syntax) {
-  return syntax(text).map_error([&](const Error& error) {
-    return node.error(fmt::format("{} {}", subject, error.cause), error.next_step);
-  });
-}
-
 Result<std::string> name_of_entry(const Node& entry, std::string_view kind) {
   return as_name(entry.key()).map_error([&](const Error& error) {
     return entry.key_error(fmt::format("a {}'s name {}", kind, error.cause));
@@ -39,7 +32,7 @@ Result<std::string> as_is(std::string_view text) { return std::string{text}; }
 template <auto member, Syntax syntax = as_line, class Owner>
 Result<> text_field(const Node& node, Owner& owner) {
   const std::string text = TRY(node.text());
-  if (!text.empty()) owner.*member = TRY(in_syntax(node, node.key(), text, syntax));
+  if (!text.empty()) owner.*member = TRY(in_syntax(node, text, syntax));
   return {};
 }
 
@@ -47,7 +40,7 @@ template <auto member, Syntax syntax, class Owner>
 Result<> list_field(const Node& node, Owner& owner) {
   const auto texts = node.is_scalar() ? split_list(TRY(node.text())) : TRY(node.texts());
   auto& list = owner.*member;
-  for (const auto& text : texts) list.push_back(TRY(in_syntax(node, node.key(), text, syntax)));
+  for (const auto& text : texts) list.push_back(TRY(in_syntax(node, text, syntax)));
   return {};
 }
 
@@ -173,6 +166,12 @@ Result<> read_fields(const Node& mapping, std::span<const Field<Owner>> fields, 
 }
 
 }  // namespace
+
+Result<std::string> in_syntax(const Node& node, std::string_view text, Syntax syntax) {
+  return syntax(text).map_error([&](const Error& error) {
+    return node.error(fmt::format("{} {}", node.key(), error.cause), error.next_step);
+  });
+}
 
 Result<Host> read_defaults(const Node& root, std::vector<Error>& unknown) {
   Host defaults;

@@ -4,9 +4,14 @@
 #include <vector>
 
 #include "inventory/inventory.hpp"
+#include "inventory/syntax.hpp"
 #include "yaml/node.hpp"
 
 namespace sshgate::inventory {
+
+// `text`, which came from `node`, in its usual form; or an error at that place.
+[[nodiscard]] Result<std::string> in_syntax(const yaml::Node& node, std::string_view text,
+                                            Syntax syntax);
 
 // Each adds the keys that it does not know to `unknown`.
 

@@ -182,6 +182,11 @@ std::shared_ptr<const std::vector<std::string>> Vault::values() {
 
 bool Vault::is_unlocked_by_passphrase() { return protection() == Protection::unlocked; }
 
+Result<> Vault::check_writable() {
+  if (TRY(protection()) == Protection::locked) return locked();
+  return {};
+}
+
 Result<> Vault::edit(const Permit& /*permit*/,
                      const std::function<void(std::vector<Secret>&)>& change) {
   return state_->rewrite([&](std::vector<Secret>& secrets) {

@@ -56,6 +56,9 @@ class Vault {
   // Sealed with the passphrase and now open, so the daemon should not exit for idleness.
   [[nodiscard]] bool is_unlocked_by_passphrase();
 
+  // Fails as a write would, when the vault is locked or damaged.
+  [[nodiscard]] Result<> check_writable();
+
   // Each replaces any of the same kind and name. All are stored, or none.
   [[nodiscard]] Result<> set(const Permit& permit, const std::vector<Secret>& secrets);
   [[nodiscard]] Result<> remove(const Permit& permit, Kind kind, const std::string& name);

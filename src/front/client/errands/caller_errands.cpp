@@ -26,8 +26,11 @@ Result<ErrandReply> prompt(ErrandContext& context, const json::object& question)
 }
 
 Result<ErrandReply> passphrase(ErrandContext& context, const json::object& question) {
-  if (context.passphrase_file.empty()) return prompt<os::Echo::off>(context, question);
-  auto& remembered = context.state["passphrase"];  // The file may be a pipe, which reads once.
+  // For this call alone: the file may be a pipe, which reads once, and nobody should type it twice.
+  auto& remembered = context.state["passphrase"];
+  if (!remembered.has_value() && context.passphrase_file.empty()) {
+    remembered = text_at(TRY(prompt<os::Echo::off>(context, question)).fields, "text");
+  }
   if (!remembered.has_value()) {
     const auto bytes = os::read_file(context.passphrase_file, 4096);
     if (!bytes) return fail(ErrorCode::invalid, bytes.error().cause, bytes.error().next_step);

@@ -1,0 +1,47 @@
+#include "api/parameters.hpp"
+
+namespace sshgate::api {
+
+void declare_onboarding(std::vector<Operation>& all) {
+  all.push_back(
+      {.name = "init",
+       .aliases = {"init-config", "setup"},
+       .group = HelpGroup::setup,
+       .summary = "Set sshgate up; at a terminal, walk through the whole first run",
+       .details = "Writes inventory.yaml and policy.yaml (mode `ask`) unless they exist, and sets "
+                  "the operator's passphrase. It never overwrites anything. A script gives "
+                  "--passphrase-file or --no-passphrase, and is asked nothing.",
+       .parameters = {{.name = "no_passphrase",
+                       .type = ValueType::flag,
+                       .help = "Set none: whoever has your shell can then approve requests"}},
+       .examples = {"sshgate init", "sshgate init --passphrase-file ./passphrase"},
+       .needs_no_settings = true});
+  all.push_back(
+      {.name = "passphrase set",
+       .group = HelpGroup::setup,
+       .summary = "Set or change the operator's passphrase",
+       .details = "The new one is asked for, or read with --stdin. A sealed vault follows.",
+       .parameters = {stdin_parameter()},
+       .examples = {"sshgate passphrase set"}});
+  all.push_back({.name = "passphrase rm",
+                 .group = HelpGroup::setup,
+                 .summary = "Remove the operator's passphrase",
+                 .examples = {"sshgate passphrase rm"}});
+  all.push_back(
+      {.name = "import",
+       .group = HelpGroup::setup,
+       .summary = "Bring hosts, rules and passwords over from another tool",
+       .details = "With no tool, imports each whose file is in its usual place. It only adds. A "
+                  "host with a rule that cannot be carried over is locked, and the rule is named.",
+       .parameters = {{.name = "tool",
+                       .help = "Whose configuration",
+                       .positional = true,
+                       .choices = {"agentssh", "agent-ssh-cli", "pi-ssh", "sshctl", "vssh"}},
+                      {.name = "file", .help = "If not in its usual place", .positional = true},
+                      {.name = "dry_run",
+                       .type = ValueType::flag,
+                       .help = "Only say what would happen"}},
+       .examples = {"sshgate import", "sshgate import pi-ssh ./ssh-config.json --dry-run"}});
+}
+
+}  // namespace sshgate::api

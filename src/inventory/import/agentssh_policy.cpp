@@ -1,0 +1,81 @@
+#include "inventory/import/agentssh_policy.hpp"
+
+#include <algorithm>
+
+#include <fmt/format.h>
+
+namespace sshgate::inventory {
+namespace {
+
+struct RuleSet {
+  std::vector<ImportedRule> rules;
+  std::vector<std::string> lost;
+
+  // An unknown key may narrow an allow rule or be a restriction of its own.
+  bool understands(const yaml::Node& mapping, std::initializer_list<std::string_view> keys) {
+    const auto checked = mapping.only_keys(keys);
+    if (!checked) lost.push_back(checked.error().cause);
+    return checked.has_value();
+  }
+
+  Result<> read(const yaml::Node& list, int tier) {
+    for (const auto& rule : TRY(list.items())) {
+      if (!understands(rule, {"name", "priority", "match", "action", "group"}) ||
+          !understands(rule["match"], {"cmd_regex"})) {
+        continue;
+      }
+      const std::string action = rule["action"].one_of({"allow", "deny"}).value_or("");
+      std::string pattern = TRY(rule["match"]["cmd_regex"].text());
+      const std::int64_t priority = TRY(rule["priority"].integer()).value_or(0);
+      if (action.empty() || pattern.empty()) {
+        lost.push_back(rule.error("the rule lacks a pattern, or allow or deny").cause);
+        continue;
+      }
+      rules.push_back({std::move(pattern),
+                       action == "allow" ? policy::Verdict::allow : policy::Verdict::deny,
+                       {tier, priority}});
+    }
+    return {};
+  }
+
+  void give_to(ImportedHost& host) const {
+    host.rules.insert(host.rules.end(), rules.begin(), rules.end());
+    host.lost_rules.insert(host.lost_rules.end(), lost.begin(), lost.end());
+  }
+};
+
+}  // namespace
+
+Result<> apply_agentssh_policy(const yaml::Node& policy, Imported& imported) {
+  std::map<std::string, RuleSet> overrides;  // By host:NAME, or a group's name.
+  for (const auto& entry : TRY(policy["host_overrides"].entries())) {
+    RuleSet& set = overrides[std::string{entry.key()}];
+    set.understands(entry, {"rules"});
+    TRY(set.read(entry["rules"], 1));
+  }
+  RuleSet global;
+  global.understands(policy,
+                     {"version", "rules", "host_overrides", "rule_groups", "output", "approval"});
+  global.understands(policy["output"], {"redact", "max_bytes"});
+  TRY(global.read(policy["rules"], 0));
+
+  for (ImportedHost& host : imported.hosts) {
+    std::vector<std::string> keys = {"host:" + host.name, host.name};
+    for (const auto& group : host.groups) keys.insert(keys.end(), {group, "group:" + group});
+    for (const auto& key : keys) {
+      if (const auto found = overrides.find(key); found != overrides.end())
+        found->second.give_to(host);
+    }
+    global.give_to(host);
+  }
+  imported.redact = TRY(policy["output"]["redact"].texts());
+  for (const auto& node :
+       {policy["rule_groups"], policy["approval"], policy["output"]["max_bytes"]}) {
+    if (node.is_null()) continue;
+    imported.notes.push_back(fmt::format(
+        "`{}` of its policy.yaml is not about single hosts, and was left out", node.key()));
+  }
+  return {};
+}
+
+}  // namespace sshgate::inventory

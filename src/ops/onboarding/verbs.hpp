@@ -1,0 +1,13 @@
+// The verbs that take an operator from nothing to a working gateway.
+#pragma once
+
+#include "gate/call.hpp"
+
+namespace sshgate::ops::onboarding {
+
+[[nodiscard]] Result<api::Answer> init(gate::Call& call);
+[[nodiscard]] Result<api::Answer> set_passphrase(gate::Call& call);
+[[nodiscard]] Result<api::Answer> remove_passphrase(gate::Call& call);
+[[nodiscard]] Result<api::Answer> import_hosts(gate::Call& call);
+
+}  // namespace sshgate::ops::onboarding
