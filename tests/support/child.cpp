@@ -13,6 +13,7 @@
 #include <csignal>
 #include <thread>
 
+#include "base/os/detached.hpp"
 #include "base/os/file.hpp"
 #include "base/os/process.hpp"
 #include "base/text.hpp"
@@ -20,14 +21,6 @@
 
 namespace sshgate::test {
 namespace {
-
-std::vector<char*> null_terminated(std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (auto& text : strings) pointers.push_back(text.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
 
 std::vector<std::string> environment_of(const Invocation& invocation) {
   auto variables = invocation.environment;
@@ -102,8 +95,8 @@ Child::Child(const Invocation& invocation)
   if (program.empty()) throw std::runtime_error(invocation.argv[0] + " is not installed");
   auto words = invocation.argv;
   auto variables = environment_of(invocation);
-  const auto argv = null_terminated(words);
-  const auto envp = null_terminated(variables);
+  const auto argv = os::exec_vector(words);
+  const auto envp = os::exec_vector(variables);
   pid_ = ::fork();
   if (pid_ < 0) throw std::runtime_error("cannot fork");
   if (pid_ == 0) {

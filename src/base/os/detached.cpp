@@ -14,14 +14,6 @@
 namespace sshgate::os {
 namespace {
 
-std::vector<char*> exec_vector(std::vector<std::string>& strings) {
-  std::vector<char*> pointers;
-  pointers.reserve(strings.size() + 1);
-  for (auto& text : strings) pointers.push_back(text.data());
-  pointers.push_back(nullptr);
-  return pointers;
-}
-
 // Safe between fork and exec.
 void leave_session(int stdout_fd) {
   ::setsid();
@@ -32,6 +24,14 @@ void leave_session(int stdout_fd) {
 }
 
 }  // namespace
+
+std::vector<char*> exec_vector(std::vector<std::string>& strings) {
+  std::vector<char*> pointers;
+  pointers.reserve(strings.size() + 1);
+  for (auto& text : strings) pointers.push_back(text.data());
+  pointers.push_back(nullptr);
+  return pointers;
+}
 
 Result<> start_detached(DetachedProgram program) {
   const auto argv = exec_vector(program.argv);

@@ -17,6 +17,9 @@ struct DetachedProgram {
 // In a session of its own, as nobody's child, in `/`, with no other inherited descriptor.
 [[nodiscard]] Result<> start_detached(DetachedProgram program);
 
+// The null-terminated array that exec takes. It points into `strings`.
+[[nodiscard]] std::vector<char*> exec_vector(std::vector<std::string>& strings);
+
 // "NAME=value" for each of these that is set.
 [[nodiscard]] std::vector<std::string> inherited_environment(const std::vector<std::string>& names);
 

@@ -1,0 +1,7 @@
+file(GLOB suites CONFIGURE_DEPENDS suites/*.cpp)
+add_executable(sshgate_bench main.cpp lab.cpp report.cpp ${suites})
+set_target_properties(sshgate_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bench")
+target_include_directories(sshgate_bench PRIVATE "${PROJECT_SOURCE_DIR}")
+target_link_libraries(sshgate_bench PRIVATE sshgate_test_support sshgate_policy)
+sshgate_list_families(sshgate_bench suites .cpp suite_families.inc)
+add_dependencies(sshgate_bench sshgate sshgated)

@@ -1,0 +1,1 @@
+sshgate_tests(api sshgate_api)

@@ -1,0 +1,1 @@
+sshgate_tests(cli sshgate_cli)

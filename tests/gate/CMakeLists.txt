@@ -1,0 +1,1 @@
+sshgate_tests(gate sshgate_ops)
