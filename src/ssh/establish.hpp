@@ -23,6 +23,8 @@ struct Link {
   // can be checked only where this is set.
   std::function<Result<Link>()> reopen;
   std::function<std::string()> complaints;  // What a ProxyCommand has written to its stderr.
+  // Set to true by log_in if the server hangs up without a banner, as a busy one does.
+  bool* dropped_unanswered = nullptr;
 };
 
 // Connects directly, through SOCKS5 or through the hop's ProxyCommand.

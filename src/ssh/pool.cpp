@@ -8,11 +8,13 @@
 #include <fmt/format.h>
 
 #include "base/os/process.hpp"
+#include "base/text.hpp"
 #include "crypto/sha256.hpp"
 #include "ssh/connection/libssh_wire.hpp"
 #include "ssh/establish.hpp"
 #include "ssh/pooling/group.hpp"
 #include "ssh/pooling/jump_link.hpp"
+#include "ssh/system/mux_wire.hpp"
 
 namespace sshgate::ssh {
 namespace {
@@ -34,13 +36,15 @@ std::string pool_key(const Route& route) {
     add(items.size());
     for (const auto& item : items) add(item);
   };
-  add(route.host, route.caller_uid, route.system_client, route.ssh_config_alias);
+  add(route.host, route.caller_uid, route.system_client, route.ssh_config_alias,
+      route.ssh_config_file);
   for (const auto& hop : route.hops) {
     const auto& login = hop.credentials;
     add(hop.address, hop.port, hop.user, hop.host_key_alias, hop.legacy_algorithms, hop.socks_proxy,
-        hop.proxy_command, login.agent_socket, login.identities_only, login.password.has_value(),
-        login.password.value_or(""), login.key_passphrase.value_or(""));
+        hop.socks_login, hop.proxy_command, login.agent_socket, login.identities_only,
+        login.password.has_value(), login.password.value_or(""), login.key_passphrase.value_or(""));
     add_list(login.identity_files);
+    add_list(login.default_identity_files);
     add_list(login.certificate_files);
     add_list(hop.known_hosts_files);
   }
@@ -48,7 +52,10 @@ std::string pool_key(const Route& route) {
 }
 
 Route route_to_last_jump(const Route& route) {
-  Route jump{.hops = {route.hops.begin(), route.hops.end() - 1}, .caller_uid = route.caller_uid};
+  Route jump{.hops = {route.hops.begin(), route.hops.end() - 1},
+             .caller_uid = route.caller_uid,
+             .system_client = route.system_client,
+             .ssh_config_file = route.ssh_config_file};
   jump.host = jump.hops.back().name;
   return jump;
 }
@@ -79,6 +86,20 @@ Failure never_left(const Trip& trip) {
               fmt::format("{} had not opened a channel when {}; nothing ran", trip.route.host,
                           stopped ? "the call was stopped" : "time ran out"),
               "run it again if it is still wanted");
+}
+
+struct LoginTry {
+  Result<Established> outcome;
+  bool dropped_early = false;  // By the server, before it saw a credential.
+};
+
+Result<Established> establish_with_system_client(const Trip& trip) {
+  auto master = TRY(start_master(trip.route, trip.stop, trip.deadline));
+  Established established{
+      .report = {.server_banner = master.server_banner, .login_method = master.login_method}};
+  for (const auto& hop : trip.route.hops) established.host_keys.push_back(known_hosts_stamp(hop));
+  established.wire = TRY(make_mux_wire(std::move(master)));
+  return established;
 }
 
 }  // namespace
@@ -160,35 +181,50 @@ class Pool::State {
   // A busy server (MaxStartups) drops newcomers before it has seen a credential: those come back.
   Result<Established> establish(const Trip& trip) {
     const auto started = Clock::now();
-    Hop hop = trip.route.hops.back();
-    if (trip.deadline != kNoDeadline) {
-      hop.connect_timeout =
-          std::min(hop.connect_timeout, std::chrono::ceil<Duration>(trip.deadline - started));
-    }
+    const auto patience = std::min(trip.route.hops.back().connect_timeout, kBackoffPatience);
     for (Duration backoff = kFirstBackoff;; backoff = std::min(backoff * 2, kLongestBackoff)) {
-      Established established;
-      auto link = TRY(reach(trip, hop, established.host_keys));
-      auto session = log_in(hop, std::move(link), trip.stop);
-      if (session) {
-        established.report = {.server_banner = session->server_banner,
-                              .host_key_line = session->host_key_line,
-                              .login_method = session->login_method,
-                              .took = elapsed_since(started)};
-        established.host_keys.push_back(session->host_key_line);
-        established.needed_a_code = session->needed_a_code;
-        established.wire = make_libssh_wire(std::move(*session));
-        return established;
-      }
+      auto [outcome, dropped_early] = attempt(trip);
+      if (outcome) outcome->report.took = elapsed_since(started);
       const auto retry_at = Clock::now() + jittered(backoff);
-      if (session.error().code != ErrorCode::unreachable ||
-          retry_at >= started + std::min(hop.connect_timeout, kBackoffPatience) ||
+      if (!dropped_early || retry_at >= std::min(started + patience, trip.deadline) ||
           os::wait_readable({trip.stop.fd()}, retry_at)) {
-        return fail(std::move(session).error());
+        return std::move(outcome);
       }
     }
   }
 
  private:
+  LoginTry attempt(const Trip& trip) {
+    if (trip.route.system_client) {
+      auto outcome = establish_with_system_client(trip);
+      const bool dropped = !outcome && outcome.error().code == ErrorCode::unreachable &&
+                           trip.route.hops.size() == 1 &&
+                           contains(outcome.error().detail, "kex_exchange_identification");
+      return {std::move(outcome), dropped};
+    }
+    Hop hop = trip.route.hops.back();
+    if (trip.deadline != kNoDeadline) {
+      hop.connect_timeout =
+          std::min(hop.connect_timeout, std::chrono::ceil<Duration>(trip.deadline - Clock::now()));
+    }
+    Established established;
+    auto link = reach(trip, hop, established.host_keys);
+    if (!link) return {fail(link.error())};
+    bool dropped = false;
+    link->reopen = [&] { return reach(trip, hop, established.host_keys); };
+    link->dropped_unanswered = &dropped;
+    auto session = log_in(hop, std::move(*link), trip.stop);
+    if (!session) return {fail(session.error()), dropped};
+    session->link.dropped_unanswered = nullptr;
+    established.report = {.server_banner = session->server_banner,
+                          .host_key_line = session->host_key_line,
+                          .login_method = session->login_method};
+    established.host_keys.push_back(session->host_key_line);
+    established.needed_a_code = session->needed_a_code;
+    established.wire = make_libssh_wire(std::move(*session));
+    return {std::move(established)};
+  }
+
   Result<Group::Claimed> acquire(Group& group, const Trip& trip, const Claim& claim) {
     if (trip.request.lane == Lane::alone) {
       const auto connection = group.keep_apart(trip.route, TRY(establish(trip)), false);

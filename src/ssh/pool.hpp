@@ -52,7 +52,7 @@ class Pool {
                                             const Standby& standby, const Stop& stop,
                                             Deadline deadline);
 
-  // Logs in afresh, whatever is pooled or was refused before, and keeps the connection for
+  // Logs in afresh, whatever is pooled, and keeps the connection for
   // commands. Jump hosts' connections are shared as ever.
   [[nodiscard]] Result<LoginReport> test_login(const Permit& permit, const Route& route,
                                                const Stop& stop);

@@ -55,6 +55,7 @@ struct Route {
   unsigned caller_uid = 0;
   bool system_client = false;    // `transport: ssh`.
   std::string ssh_config_alias;  // What the system client is given, if set.
+  std::string ssh_config_file;   // What it reads in place of its usual files, if set.
 };
 
 // "deploy@10.0.0.11:22", after each jump or proxy on the way. For the operator and for binding

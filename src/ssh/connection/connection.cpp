@@ -16,6 +16,7 @@ constexpr int kSilentIntervalsAllowed = 3;
 // How late a keepalive's answer may be before new work goes to a fresh connection.
 constexpr Duration kKeepaliveGrace = std::chrono::seconds{5};
 constexpr std::size_t kMostBytesPerTurn = std::size_t{128} << 10;
+constexpr Duration kListenCheckInterval{5};
 constexpr std::size_t kMostUnaccepted = 128;
 
 }  // namespace
@@ -155,17 +156,17 @@ std::unique_ptr<ConnectionChannel> Connection::take(const Taking& taking) {
   return hand_out(std::move(track), taking.sample);
 }
 
-std::optional<std::uint16_t> Connection::listen(const std::string& address, std::uint16_t port,
-                                                const Stop& stop, Deadline deadline) {
+std::optional<std::uint16_t> Connection::listen(const RemoteForward& forward, const Stop& stop,
+                                                Deadline deadline) {
   const Bell::Listener listener{*settings_.bell};
   do {
     listener.clear();
     const auto lock = enter();
     if (!listening_) {
-      listening_ = {.address = address, .port = port};
+      listening_ = Listening{.forward = forward};
       waker_.wake();
     }
-    if (listening_->step == Step::accepted) return listening_->port;
+    if (listening_->step == Step::accepted) return listening_->forward.port;
     if (listening_->step == Step::refused || !wire_) break;
   } while (os::wait_readable({listener.fd(), stop.fd()}, deadline) && !stop.requested());
   return std::nullopt;
@@ -226,7 +227,7 @@ void Connection::pump() {
 std::optional<Deadline> Connection::tend() {
   const auto silence = watch_silence();
   const bool was_backlogged = wire_->backlogged();
-  tend_listening();
+  const auto listening_due = tend_listening();
   const auto slots_due = slots_.tend();
   const auto idleness = watch_idleness();
   wire_->flush();
@@ -235,13 +236,14 @@ std::optional<Deadline> Connection::tend() {
   if (closing_ || !silence || !idleness || !wire_->alive()) return std::nullopt;
   const bool missed_something =
       wire_->bytes_heard() != bytes_tended_ || (was_backlogged && !wire_->backlogged());
-  return missed_something ? Clock::now() : std::min({*silence, slots_due, *idleness});
+  return missed_something ? Clock::now()
+                          : std::min({*silence, listening_due, slots_due, *idleness});
 }
 
-void Connection::tend_listening() {
-  if (!listening_) return;
+Deadline Connection::tend_listening() {
+  if (!listening_) return kNoDeadline;
   if (listening_->step == Step::waiting) {
-    listening_->step = wire_->listen(listening_->address, listening_->port);
+    listening_->step = wire_->listen(listening_->forward);
     if (listening_->step != Step::waiting) settings_.bell->ring();
   }
   for (auto& channel : wire_->take_incoming()) {
@@ -253,6 +255,8 @@ void Connection::tend_listening() {
     incoming_.push_back(std::move(track));
     settings_.bell->ring();
   }
+  // The system client's answer comes on a socket that the pump does not watch.
+  return listening_->step == Step::waiting ? Clock::now() + kListenCheckInterval : kNoDeadline;
 }
 
 std::optional<Deadline> Connection::watch_silence() {

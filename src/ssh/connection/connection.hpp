@@ -75,8 +75,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   // Has the server listen, and returns the port. Once only, straight after the login: libssh would
   // take the answer to a keepalive for the answer to this. Nothing if refused or stopped.
-  [[nodiscard]] std::optional<std::uint16_t> listen(const std::string& address, std::uint16_t port,
-                                                    const Stop& stop, Deadline deadline);
+  [[nodiscard]] std::optional<std::uint16_t> listen(const RemoteForward& forward, const Stop& stop,
+                                                    Deadline deadline);
   // What the server has accepted, or null. The bell rings when there is one.
   [[nodiscard]] std::unique_ptr<ConnectionChannel> accept();
 
@@ -97,8 +97,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
  private:
   friend class ConnectionChannel;
   struct Listening {
-    std::string address;
-    std::uint16_t port = 0;
+    RemoteForward forward;
     Step step = Step::waiting;
   };
 
@@ -111,7 +110,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   [[nodiscard]] std::optional<Deadline> tend();  // Nothing when the link should end.
   [[nodiscard]] std::optional<Deadline> watch_silence();
   [[nodiscard]] std::optional<Deadline> watch_idleness();
-  void tend_listening();
+  [[nodiscard]] Deadline tend_listening();
   void end();
 
   const Settings settings_;

@@ -227,12 +227,13 @@ class LibsshWire final : public Wire {
     return std::make_unique<LibsshChannel>(allocated(ssh_channel_new(handle())), overrun_);
   }
 
-  Step listen(const std::string& address, std::uint16_t& port) override {
+  Step listen(RemoteForward& forward) override {
     listening_ = true;
-    int chosen = port;
-    const Step step = step_of(ssh_channel_listen_forward(handle(), address.c_str(), port, &chosen));
+    int port = forward.port;
+    const Step step =
+        step_of(ssh_channel_listen_forward(handle(), forward.address.c_str(), port, &port));
     if (step != Step::accepted) return step;
-    port = static_cast<std::uint16_t>(chosen);
+    forward.port = static_cast<std::uint16_t>(port);
     return port == 0 ? Step::refused : step;
   }
 

@@ -30,6 +30,14 @@ struct Heard {
   bool forbidden = false;  // The open was refused by the server's configuration.
 };
 
+struct RemoteForward {
+  std::string address;  // Where the server listens.
+  std::uint16_t port = 0;
+  // For a transport that delivers the connections itself, and so has none to hand over.
+  std::string to_host;
+  std::uint16_t to_port = 0;
+};
+
 class WireChannel {
  public:
   WireChannel() = default;
@@ -76,7 +84,7 @@ class Wire {
   [[nodiscard]] virtual std::unique_ptr<WireChannel> new_channel() = 0;
 
   // Asks the server to listen. A `port` of zero is replaced with the one that it chose.
-  [[nodiscard]] virtual Step listen(const std::string& address, std::uint16_t& port) = 0;
+  [[nodiscard]] virtual Step listen(RemoteForward& forward) = 0;
   // Open channels for the connections that it has accepted since the last call.
   [[nodiscard]] virtual std::vector<std::unique_ptr<WireChannel>> take_incoming() = 0;
 };

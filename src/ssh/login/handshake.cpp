@@ -100,6 +100,9 @@ Failure handshake_failure(const Attempt& attempt, const Session& session) {
     return through_proxy.failure("the ProxyCommand ended without reaching an SSH server", {},
                                  trim(session.link.complaints()));
   }
+  if (auto* dropped = session.link.dropped_unanswered) {
+    *dropped = ssh_get_serverbanner(session.handle.get()) == nullptr;
+  }
   return attempt.failure("the server closed the connection, or does not speak SSH 2", {}, reason);
 }
 

@@ -8,6 +8,7 @@
 
 #include "base/text.hpp"
 #include "ssh/establish.hpp"
+#include "ssh/system/master.hpp"
 
 namespace sshgate::ssh {
 namespace {
@@ -18,7 +19,9 @@ constexpr Duration kRecheckInterval = std::chrono::seconds{1};
 
 bool keys_still_trusted(const Route& route, const std::vector<std::string>& host_keys) {
   for (std::size_t hop = 0; hop < host_keys.size(); ++hop) {
-    if (!still_trusted(route.hops[hop], host_keys[hop])) return false;
+    const bool trusted = route.system_client ? known_hosts_stamp(route.hops[hop]) == host_keys[hop]
+                                             : still_trusted(route.hops[hop], host_keys[hop]);
+    if (!trusted) return false;
   }
   return true;
 }
@@ -54,7 +57,9 @@ std::shared_ptr<Connection> Group::connect(const Route& route, Established& esta
                                      // Some devices drop the link at a second channel.
                                      .opens_ahead = bell == bell_ && contains(banner, "OpenSSH"),
                                      .always_reserve = established.needed_a_code},
-                           .keepalive_interval = route.hops.back().keepalive_interval,
+                           .keepalive_interval = route.system_client
+                                                     ? Duration{}
+                                                     : route.hops.back().keepalive_interval,
                            .never_idles = never_idles,
                            .bell = bell});
 }
@@ -65,7 +70,6 @@ void Group::add(const Route& route, Place place, Established established) {
                       .place = place,
                       .host_keys = std::move(established.host_keys),
                       .needed_a_code = established.needed_a_code});
-  password_rests_until_ = {};
   bell_->ring();
 }
 
@@ -133,7 +137,6 @@ bool Group::should_dial(const Want& want) {
 // Fails only if the caller has nothing left to wait for.
 Result<> Group::dial(const Want& want, std::unique_lock<std::mutex>& lock) {
   const Place place = place_of(want.request);
-  if (Clock::now() < password_rests_until_ && usable_members(place) == 0) return fail(failure_);
   ++dialling_;
   ++demand_[place].dialling;
   lock.unlock();
@@ -159,9 +162,6 @@ Result<> Group::dial(const Want& want, std::unique_lock<std::mutex>& lock) {
 
   failure_ = established.error();
   no_extras_until_ = Clock::now() + kRestAfterFailure;
-  if (failure_.code == ErrorCode::login_refused && want.route.hops.back().credentials.password) {
-    password_rests_until_ = no_extras_until_;
-  }
   if (usable_members(place) > 0 && want.request.lane != Lane::control) return {};
   ++failures_;
   return fail(failure_);
@@ -208,7 +208,6 @@ void Group::renew_spares() {
 void Group::retire() {
   const std::lock_guard lock{mutex_};
   for (const auto& member : members_) member.connection->retire();
-  password_rests_until_ = {};
   bell_->ring();
 }
 
@@ -232,7 +231,7 @@ void Group::summarise(std::vector<ConnectionSummary>& summaries) {
 bool Group::forgettable() {
   const std::lock_guard lock{mutex_};
   prune();
-  return members_.empty() && apart_.empty() && Clock::now() >= password_rests_until_;
+  return members_.empty() && apart_.empty();
 }
 
 }  // namespace sshgate::ssh

@@ -18,7 +18,8 @@ namespace sshgate::ssh {
 struct Established {
   std::unique_ptr<Wire> wire;
   LoginReport report;
-  std::vector<std::string> host_keys;  // One for each hop; none with the system client.
+  // One for each hop. The system client does not tell them, so there it is known_hosts_stamp().
+  std::vector<std::string> host_keys;
   bool needed_a_code = false;
 };
 
@@ -63,7 +64,7 @@ class Group {
   void renew_spares();
   void retire();
   void summarise(std::vector<ConnectionSummary>& summaries);
-  [[nodiscard]] bool forgettable();  // Nothing is connected or remembered.
+  [[nodiscard]] bool forgettable();  // Nothing is connected.
   [[nodiscard]] const std::string& host() const { return host_; }
 
  private:
@@ -99,7 +100,6 @@ class Group {
 
   Error failure_;  // Of the last login, for those who waited on it.
   std::uint64_t failures_ = 0;
-  Deadline password_rests_until_;
   Deadline no_extras_until_;
 };
 

@@ -1,11 +1,9 @@
 #include "ssh/pooling/jump_link.hpp"
 
-#include <sys/socket.h>
-
-#include <array>
 #include <thread>
 #include <utility>
 
+#include "base/os/socket_pair.hpp"
 #include "ssh/connection/splice.hpp"
 
 namespace sshgate::ssh {
@@ -33,13 +31,10 @@ class JumpCarrier {
 }  // namespace
 
 Result<Link> link_over(std::unique_ptr<ConnectionChannel> channel) {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends.data()) != 0) {
-    return os::system_failure("make a socket pair");
-  }
-  Link link{.socket = os::Fd{ends[0]}};
-  link.carrier = std::make_shared<JumpCarrier>(std::move(channel), os::Fd{ends[1]});
-  return link;
+  auto ends = TRY(os::make_socket_pair());
+  os::set_nonblocking(ends.first.get());
+  return Link{.socket = std::move(ends.first),
+              .carrier = std::make_shared<JumpCarrier>(std::move(channel), std::move(ends.second))};
 }
 
 }  // namespace sshgate::ssh

@@ -1,0 +1,1 @@
+sshgate_library(tunnel sshgate_base sshgate_ssh)

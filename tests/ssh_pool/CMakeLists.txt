@@ -1,0 +1,1 @@
+sshgate_tests(ssh_pool sshgate_ssh)

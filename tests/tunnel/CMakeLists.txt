@@ -1,0 +1,1 @@
+sshgate_tests(tunnel sshgate_tunnel)
