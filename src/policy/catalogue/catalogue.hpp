@@ -51,6 +51,7 @@ class Catalogue {
   [[nodiscard]] static const Catalogue& built_in();
 
   // This catalogue with the operator's entries, a mapping in the same format, laid over it.
+  // Fails if an entry disagrees with its own examples.
   [[nodiscard]] Result<Catalogue> extended(const yaml::Node& entries) const;
 
   // `words[0]` is the program's bare name. Wrappers that run another command (env, xargs, sudo,

@@ -19,9 +19,12 @@ std::vector<Argument> example_words(std::string_view example) {
       open_quote = open_quote == 0 ? c : '\0';
       continue;
     }
-    if (open_quote == 0 && word.kind == Kind::literal) {
-      if (c == '$') word.kind = word.text.empty() ? Kind::unknown : Kind::operand;
-      if (c == '*' || c == '?' || (c == '[' && words.size() > 1)) word.kind = Kind::glob;
+    if (word.kind == Kind::literal && c == '$' && open_quote != '\'') {
+      word.kind = word.text.empty() || word.text[0] == '-' ? Kind::unknown : Kind::operand;
+      word.one_word = open_quote == '"';
+    } else if (word.kind == Kind::literal && open_quote == 0 &&
+               (c == '*' || c == '?' || (c == '[' && words.size() > 1))) {
+      word.kind = Kind::glob;
     }
     word.text += c;
   }

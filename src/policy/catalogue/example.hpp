@@ -8,8 +8,8 @@
 
 namespace sshgate::policy {
 
-// Spaces part the words, and '...' or "..." quotes. Outside quotes, `*`, `?` or `[` makes a glob,
-// a leading `$` an unknown word and a later one an unknown operand. There is no other syntax.
+// Spaces part the words, and '...' or "..." quotes. Outside quotes, `*`, `?` or `[` makes a glob.
+// `$x` is unknown words, `"$x"` one such word, and `/srv/$x` an operand. There is no other syntax.
 [[nodiscard]] std::vector<Argument> example_words(std::string_view example);
 
 }  // namespace sshgate::policy
