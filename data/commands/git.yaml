@@ -7,6 +7,11 @@ git:
       never: (?i)command|askpass|proxy|password|token
       why_not: may hold a credential
     format: {never: '%G|%\(signature', why_not: runs gpg}
+    compared:  # Outside a repository, diff compares any two directories.
+      like: git-tree
+      file_if:
+        - '^(HEAD|main|master|v\d[\d.]*|[0-9a-f]{7,40}|origin/[\w-]+)([~^]\d*)*$'
+        - '|\w\.(conf|ya?ml|json|md|txt|py|rb|go|ts|php|sh)$'
   leading: -P -C=directory --no-pager --no-optional-locks
   refuse:
     --output: writes a file
@@ -34,14 +39,14 @@ git:
       operands: git-file...
     diff diff-tree diff-index diff-files:
       options: *history-options
-      operands: git-tree...  # Outside a repository it compares any two directories.
+      operands: compared...
     blame annotate:
       options: -bceflnpstwCM -L= --porcelain --line-porcelain --date= --show-email --since=
       operands: git-file...
     grep:
       options: -cEFhHiIlLnoPqvw -ABCm= --cached --count --ignore-case --line-number --name-only
         --files-with-matches
-      operands: text git-tree... or-here
+      operands: text git-file...
     cat-file: {options: -epst, operands: git-file...}
     branch:
       options: -ailrv --all --remotes --verbose --list --show-current --contains --no-contains

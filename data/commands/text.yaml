@@ -227,7 +227,17 @@ diff:
     --ignore-trailing-space --ignore-matching-lines= --strip-trailing-cr --text --label= --color[=]
     --minimal --no-dereference
   refuse: {--from-file --to-file --exclude-from: reads another file}
-  operands: tree...  # Given a directory, it shows the files in it even without -r.
+  values:
+    # Given a directory, it shows the files in it even without -r.
+    compared:
+      like: tree
+      file_if:
+        - '^/dev/(null|fd/\d+)$|(\w\.(conf|cfg|cnf|ini|toml|ya?ml|json|xml|txt|md|csv|log|sql|sh|py'
+        - '|rb|php|ts|html|css|lock|list|service|properties)|Dockerfile|Makefile)'
+        - '(~|\.(bak|old|new|orig|save|prev|dist|example|rpm\w+|dpkg-\w+|\d[\d-]*))?$'
+  forms:
+    - {needs: -r --recursive, operands: tree...}
+    - compared...
   reads: [-u a b, -rq /srv/a /srv/b]
   not_reads: [--from=/etc/shadow a, -l a b]
 

@@ -76,7 +76,9 @@ TEST(Catalogue, ReportsEveryPathWithItsDepth) {
       {"find -name a", "names:."},
       {"[ -f a ]", "names:a"},
       {"git show HEAD:.env", "contents:.env"},
-      {"git -C /srv/app diff -- a", "names:/srv/app tree:/srv/app/a"},
+      {"git -C /srv/app diff -- a", "names:/srv/app contents:/srv/app/a"},
+      {"git diff HEAD~2 /srv", "contents:HEAD~2 tree:/srv"},
+      {"diff a.conf.bak example.com", "contents:a.conf.bak tree:example.com"},
       {"openssl x509 -in a.crt", "contents:a.crt"},
       {"docker-compose -f a.yml ps", "contents:a.yml"},
   };

@@ -44,6 +44,7 @@ struct Value {
   std::shared_ptr<const re2::RE2> must_match;     // The whole text.
   std::shared_ptr<const re2::RE2> must_not_hold;  // Anywhere in it.
   std::string why_not;                            // When either of those two fails.
+  std::shared_ptr<const re2::RE2> file_if;  // A path that holds this is not a whole tree after all.
 };
 
 struct Option {

@@ -220,9 +220,19 @@ class Matcher {
       directory_ = word.text;
       paths_.push_back({.path = word, .depth = PathRead::Depth::names});
     } else if (value.reads && word.text != "-") {
-      report(value.is_git_object ? as_git_path(word) : word, *value.reads);
+      report(value.is_git_object ? as_git_path(word) : word, depth_of(value, word));
     }
     return std::nullopt;
+  }
+
+  [[nodiscard]] PathRead::Depth depth_of(const Value& value, const Argument& word) const {
+    if (value.reads != PathRead::Depth::tree || word.kind != Kind::literal) return *value.reads;
+    // git leaves what is committed only to compare exactly two paths.
+    const bool is_committed =
+        value.is_git_object && operands_.size() != 2 &&
+        std::ranges::all_of(operands_, [](const Argument* other) { return is_one_word(*other); });
+    const bool is_file = value.file_if && RE2::PartialMatch(word.text, *value.file_if);
+    return is_committed || is_file ? PathRead::Depth::contents : PathRead::Depth::tree;
   }
 
   void report(Argument path, PathRead::Depth depth) {

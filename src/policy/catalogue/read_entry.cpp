@@ -61,16 +61,17 @@ Result<std::shared_ptr<const RE2>> read_pattern(const yaml::Node& node) {
 Result<Value> read_value(const yaml::Node& node, const Values& values) {
   Value value;
   if (node.is_mapping()) {
-    TRY(node.only_keys({"like", "is", "never", "globs", "why_not"}));
+    TRY(node.only_keys({"like", "is", "never", "globs", "file_if", "why_not"}));
     value = TRY(value_named(TRY(node["like"].text()), values, node));
     if (node["is"].exists()) value.must_match = TRY(read_pattern(node["is"]));
     if (node["never"].exists()) value.must_not_hold = TRY(read_pattern(node["never"]));
+    if (node["file_if"].exists()) value.file_if = TRY(read_pattern(node["file_if"]));
     if (node["why_not"].exists()) value.why_not = TRY(node["why_not"].text());
     value.glob_as_text = TRY(node["globs"].flag(value.glob_as_text));
   } else {
     value.must_match = TRY(read_pattern(node));
   }
-  value.must_be_literal = true;
+  value.must_be_literal = value.must_be_literal || value.must_match || value.must_not_hold;
   return value;
 }
 
