@@ -35,6 +35,7 @@ struct Hop {
 
   std::string host_key_alias;
   std::vector<std::string> known_hosts_files;  // New keys go into the first.
+  std::size_t global_known_hosts = 0;          // So many at the end are never edited.
   bool accept_new_host_key = false;
   bool legacy_algorithms = false;
 

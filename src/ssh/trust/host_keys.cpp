@@ -118,7 +118,8 @@ Result<bool> record_host_key(const Hop& hop, const PublicKey& key) {
 Result<std::vector<PublicKey>> forget_host_keys(const Hop& hop) {
   const std::lock_guard lock{known_hosts_edits};
   std::vector<PublicKey> removed;
-  for (const auto& path : hop.known_hosts_files) {
+  for (std::size_t own = 0; own + hop.global_known_hosts < hop.known_hosts_files.size(); ++own) {
+    const auto& path = hop.known_hosts_files[own];
     const auto text = TRY(read_known_hosts(hop, path));
     const auto removal = without_host(text, known_name_of(hop));
     if (removal.removed.empty()) continue;

@@ -1,0 +1,16 @@
+// Puts a host's route together from the inventory, ssh_config and the vault.
+#pragma once
+
+#include "gate/call.hpp"
+
+namespace sshgate::ops::reach {
+
+enum class Secrets {
+  with,
+  without,  // For the last hop, when no login to it will follow.
+};
+
+[[nodiscard]] Result<ssh::Route> route_to(gate::Call& call, const inventory::Host& host,
+                                          Secrets secrets = Secrets::with);
+
+}  // namespace sshgate::ops::reach

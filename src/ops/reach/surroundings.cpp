@@ -1,0 +1,131 @@
+#include "ops/reach/surroundings.hpp"
+
+#include <pwd.h>
+#include <unistd.h>
+
+#include <array>
+
+#include <fmt/core.h>
+
+#include "base/os/shell_child.hpp"
+#include "ssh/login/agent_search.hpp"
+
+namespace sshgate::ops::reach {
+namespace {
+
+// How long an answer stands that no file's stamp can vouch for.
+constexpr auto kFreshFor = std::chrono::seconds{5};
+constexpr auto kMatchExecLimit = std::chrono::seconds{30};
+
+ssh::LocalAccount own_account() {
+  ssh::LocalAccount account{.uid = ::geteuid()};
+  std::array<char, 16384> text{};
+  passwd entry{};
+  passwd* found = nullptr;
+  ::getpwuid_r(account.uid, &entry, text.data(), text.size(), &found);
+  account.user = found == nullptr ? std::to_string(account.uid) : found->pw_name;
+  account.home = found == nullptr ? "/" : found->pw_dir;
+  ::gethostname(text.data(), text.size() - 1);
+  account.machine = text.data();
+  return account;
+}
+
+struct EveryHome : gate::Resident {
+  explicit EveryHome(gate::Services& /*services*/) {}
+
+  const ssh::LocalAccount account = own_account();
+  std::mutex mutex;
+  std::map<std::string, std::shared_ptr<Surroundings>> by_home;
+};
+
+Result<bool> run_match_command(const std::string& line, const std::string& home) {
+  const auto child =
+      TRY(os::ShellChild::start("exec </dev/null >/dev/null 2>&1; " + line, {"HOME=" + home}));
+  if (const auto succeeded = child->wait(Clock::now() + kMatchExecLimit)) return *succeeded;
+  return fail({.code = ErrorCode::unreachable,
+               .cause = "a `Match exec` command in ssh_config did not end within 30s",
+               .next_step = "the operator mends the command",
+               .detail = line});
+}
+
+std::string pin_name(const ssh::Hop& hop) {
+  return fmt::format("{}@{}:{}", hop.user, hop.address, hop.port);
+}
+
+}  // namespace
+
+bool is_isolated(const gate::Call& call) { return call.caller.uid != ::geteuid(); }
+
+std::shared_ptr<Surroundings> Surroundings::of(gate::Call& call) {
+  auto& all = call.services.resident<EveryHome>();
+  const auto& stated = call.caller.origin.user_home;
+  const auto& home = is_isolated(call) || stated.empty() ? all.account.home : stated;
+  const std::lock_guard lock{all.mutex};
+  auto& slot = all.by_home[home];
+  if (!slot) {
+    auto account = all.account;
+    account.home = home;
+    slot = std::make_shared<Surroundings>(std::move(account), home == all.account.home);
+  }
+  return slot;
+}
+
+Result<std::shared_ptr<const ssh::ConfigFiles>> Surroundings::current_files() {
+  if (!files_ || !files_->is_current()) {
+    auto files = TRY(ssh::ConfigFiles::read(account_.home));
+    files_ = std::make_shared<ssh::ConfigFiles>(std::move(files));
+    hosts_.clear();
+  }
+  return files_;
+}
+
+Result<std::shared_ptr<const ssh::HostConfig>> Surroundings::configure(
+    const ssh::HostQuery& query) {
+  std::unique_lock lock{mutex_};
+  const auto files = TRY(current_files());
+  const auto known = hosts_.find(query);
+  if (known != hosts_.end() && Clock::now() < known->second.good_until) return known->second.config;
+
+  lock.unlock();
+  auto fresh = TRY(ssh::configure_host(*files, query, account_, [this](const std::string& line) {
+    return run_match_command(line, account_.home);
+  }));
+  const auto config = std::make_shared<const ssh::HostConfig>(std::move(fresh));
+  lock.lock();
+  if (files == files_) {
+    hosts_[query] = {config, config->ran_a_command ? Clock::now() + kFreshFor : kNoDeadline};
+  }
+  return config;
+}
+
+Result<std::vector<std::string>> Surroundings::aliases() {
+  const std::lock_guard lock{mutex_};
+  return TRY(current_files())->aliases();
+}
+
+std::string Surroundings::agent_for(const gate::Call& call) {
+  const auto& stated = call.caller.origin.agent_socket;
+  if (!is_isolated(call) && !stated.empty() && os::stamp_of(stated).exists) return stated;
+  const std::lock_guard lock{mutex_};
+  if (Clock::now() >= search_again_) {
+    // A caller that was given another home was not meant to have the account's agent either.
+    const auto places = ssh::agent_places(account_.home, account_.uid, at_home_);
+    found_agent_ = ssh::find_agent(places, account_.uid);
+    search_again_ = Clock::now() + kFreshFor;
+  }
+  return found_agent_;
+}
+
+void Surroundings::pin_agent(const ssh::Hop& hop) {
+  const std::lock_guard lock{mutex_};
+  pinned_agents_[pin_name(hop)] = hop.credentials.agent_socket;
+}
+
+std::optional<std::string> Surroundings::pinned_agent(const ssh::Hop& hop) {
+  const std::lock_guard lock{mutex_};
+  if (pinned_agents_.empty()) return std::nullopt;
+  const auto found = pinned_agents_.find(pin_name(hop));
+  return found == pinned_agents_.end() ? std::nullopt : std::optional{found->second};
+}
+
+}  // namespace sshgate::ops::reach

@@ -1,0 +1,50 @@
+#include "ops/reach/target.hpp"
+
+#include "ops/reach/routing.hpp"
+#include "ops/secrets/host_secrets.hpp"
+
+namespace sshgate::ops {
+
+Result<gate::Target> resolve_target(gate::Call& call, const inventory::Host& host) {
+  auto route = TRY(reach::route_to(call, host));
+  return gate::Target{.host = &host, .route = std::move(route)};
+}
+
+Result<gate::Target> resolve_target(gate::Call& call) {
+  const auto name = TRY(call.target_name());
+  const auto* host = TRY(call.settings->inventory.host(name));
+  return resolve_target(call, *host);
+}
+
+Result<remote::Access> access_to(gate::Call& call, const Permit& permit, gate::Target& target) {
+  TRY(permit.covers(target.host->name));
+  const auto* host = target.host;
+  TRY(move_secrets_to_vault(call, permit, *host));
+  while (!host->jump.empty()) {
+    host = TRY(call.settings->inventory.host(host->jump));
+    TRY(move_secrets_to_vault(call, permit, *host));
+  }
+  return remote::Access{.pool = call.services.pool,
+                        .permit = permit,
+                        .route = target.route,
+                        .stop = call.stop(),
+                        .plain_exec = target.host->shell == "none"};
+}
+
+Result<std::optional<remote::Elevation>> elevation_for(gate::Call& call,
+                                                       const inventory::Host& host) {
+  const bool by_su = call.args.flag("su");
+  if (!by_su && !call.args.flag("sudo")) return std::nullopt;
+  remote::Elevation elevation{
+      .method = by_su ? remote::Elevation::Method::su : remote::Elevation::Method::sudo,
+      .user = by_su ? host.su_user : host.sudo_user};
+  if (!host.allow_sudo) return elevation;  // The gate will refuse it.
+  const auto kind = by_su ? vault::Kind::su_password : vault::Kind::sudo_password;
+  elevation.password = TRY(host_secret(call, host, kind));
+  if (!elevation.password && !by_su) {
+    elevation.password = TRY(host_secret(call, host, vault::Kind::login_password));
+  }
+  return elevation;
+}
+
+}  // namespace sshgate::ops
