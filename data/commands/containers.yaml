@@ -28,7 +28,7 @@ docker podman nerdctl:
       options: -aq -f= --all --quiet --digests --filter= --format= --no-trunc
       operands: text
     logs: &logs
-      options: -ft -n= --follow --timestamps --tail= --since= --until=
+      options: -ft -n= --follow --timestamps --tail= --since= --until= --details
       operands: text...
     inspect: &inspect
       options: -s -f=safe-fields --format=safe-fields --type= --size

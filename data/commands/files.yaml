@@ -66,7 +66,7 @@ file:
 tree:
   style: words  # In a cluster, -L and -I take the next word and the other letters still count.
   options: -a -A -c -C -d -D -f -F -g -h -i -J -l -n -N -p -r -s -t -u -v -x -ad -da -ah -fi -if -pug
-    -pugh -I= -P= -L= -aL= -dL= --dirsfirst --du --si --noreport --prune --inodes --filelimit=
+    -pugh -L1 -L2 -L3 -I= -P= -L= -aL= -dL= --dirsfirst --du --si --noreport --prune --inodes --filelimit=
     --charset= --timefmt= --sort= --gitignore --matchdirs --ignore-case
   refuse: {-o -R: writes a file}
   operands: name... or-here
@@ -123,13 +123,15 @@ md5sum sha1sum sha224sum sha256sum sha384sum sha512sum b2sum cksum sum shasum:
   reads: [app.tar.gz, -c SHA256SUMS]
   not_reads: [--unknown]
 
-gzip bzip2 xz zstd lz4 lzma pigz gunzip bunzip2 unxz unzstd:
+gzip bzip2 xz zstd lzma pigz gunzip bunzip2 unxz unzstd:
   options: -cdfklqtv --stdout --to-stdout --decompress --uncompress --list --test --quiet --verbose
     --keep
-  needs: -c --stdout --to-stdout -l --list -t --test
-  operands: file...
+  forms:
+    - {needs: -c --stdout --to-stdout, operands: file...}
+    - {needs: -d --decompress --uncompress, operands: none}  # It overrides an earlier -l or -t.
+    - {needs: -c -l --list -t --test, operands: file...}
   reads: [-dc syslog.2.gz, -l a.gz, -t /var/backups/*.gz]
-  not_reads: [a.gz, -d a.gz, -dk a.gz, -rc /etc, -c -o out a, -dc --rm a]
+  not_reads: [a.gz, -d a.gz, -td a.gz, -rc /etc, -c -o out a, -dc --rm a]
 
 zcat bzcat xzcat zstdcat lzcat:
   options: -fq --force --quiet
@@ -154,9 +156,11 @@ unzip:
   style: posix
   options: -lqtvzZ1
   needs: -l -t -v -z -Z
-  operands: file literal...
+  values:
+    archive: {like: file, never: ^-, globs: true, why_not: may cancel an earlier option}
+  operands: archive literal...
   reads: [-l assets.zip, -tq a.zip]
-  not_reads: [a.zip, -o a.zip, a.zip -l, -l --l a.zip, -l-l a.zip]
+  not_reads: [a.zip, -o a.zip, a.zip -l, -l --l a.zip, -l -- -l a.zip]
 
 zipinfo:
   options: -12hlmstTvz

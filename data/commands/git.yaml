@@ -22,7 +22,7 @@ git:
       options: -bsvz -u[=] --short --branch --long --porcelain[=] --untracked-files[=] --ignored[=]
         --show-stash --ahead-behind --no-renames
       operands: name...
-    log show whatchanged shortlog rev-list: &history
+    log show whatchanged rev-list: &history
       options: &history-options >-
         -0123456789abciEFgmpPRsuwWz -n= -GS=any -BCMU[=] -e --oneline --graph --all --branches[=]
         --tags[=] --remotes[=] --decorate[=] --no-decorate --pretty[=format] --format=format
@@ -37,6 +37,7 @@ git:
         --no-ext-diff --no-textconv --check --quiet --exit-code --cached --staged --merge-base
         --no-commit-id --minimal --patience --histogram --relative[=] -r
       operands: git-file...
+    shortlog: {options: [*history-options, -n], operands: text...}
     diff diff-tree diff-index diff-files:
       options: *history-options
       operands: compared...
@@ -49,7 +50,7 @@ git:
       operands: text git-file...
     cat-file: {options: -epst, operands: git-file...}
     branch:
-      options: -ailrv --all --remotes --verbose --list --show-current --contains --no-contains
+      options: -airv --all --remotes --verbose --list --show-current --contains --no-contains
         --merged --no-merged --points-at= --sort= --format=format --color[=] --no-color --no-column
       forms: &listing
         - {needs: -l --list --contains --no-contains --merged --no-merged, operands: text...}
@@ -94,8 +95,9 @@ git:
     count-objects: {options: -vH}
   reads: [status -sb, -C /srv/app log --oneline -n 10, log -5 --stat -- src, diff --cached,
     show --stat HEAD, 'blame -L 10,30 a.py', branch -avv, branch --contains HEAD, tag -l v1*,
+    shortlog -sn,
     remote -v, stash list, reflog -10, rev-parse --short HEAD, config --get user.name, --version]
   not_reads: [pull, reset --hard, branch new, branch --del old, branch -D old, tag v1, stash,
     remote add a b, remote show origin, reflog expire --all, config user.name a, config --list,
     config credential.helper, -c core.pager=x log, log --output=out, diff --ext-diff, grep -O x,
-    symbolic-ref HEAD refs/heads/a, --git-dir=/tmp/a log, log $x]
+    symbolic-ref HEAD refs/heads/a, --git-dir=/tmp/a log, log $x, stash -- list, branch -l new]

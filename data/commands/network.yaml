@@ -193,23 +193,23 @@ host:
   not_reads: ['"a$x"']
 
 nslookup:
-  style: plain
-  operands: literal...
-  reads: [-type=mx example.com]
-  not_reads: ['"a$x"']
+  options: -qt=literal  # -query=... and -type=...
+  commands: {'*': literal}  # Given no name, it takes names from its input.
+  reads: [-type=mx example.com, example.com 192.0.2.53]
+  not_reads: ['"a$x"', '', -type=mx, '- 192.0.2.53']
 
 curl:
   values:
     local-url:
       is:
         - '(?i)(https?://)?(localhost|127\.\d{1,3}\.\d{1,3}\.\d{1,3}|\[::1\]|0\.0\.0\.0)'
-        - '(:\d+)?([/?][^{}\[\]\\\s]*)?'
+        - '(:\d+)?(/[^{}\[\]\\\s]*)?'
       never:
         # The APIs of Docker, etcd, Vault, Consul, the kubelet and Caddy answer a GET with secrets.
         - '(?i)^[^/]*(//)?[^/]*:0*(237[569]|8200|8500|1025[05]|2019)([/?]|$)'
         - '|\b(env|environ|secrets?|credentials?|heapdump|configprops|phpinfo)\b'
         - '|\b(shutdown|restart|reload|quit|quitquitquit|kill|flush|purge|delete|_method)\b'
-        - '|/[^?]*%'
+        - '|^[^?]*%'
       globs: true
       why_not: is not a plain address on this host
     plain-url:  # With no query, the caller can't choose where a redirect leads.
@@ -219,7 +219,7 @@ curl:
     discard: /dev/null|/dev/stdout|-
     header: {never: '(?i)^@|method|[\r\n]', why_not: reads a file or changes the method}
     write-out: {never: '^@|%output', why_not: reads or writes a file}
-  options: -046fgiIkLNsSv# -m= -A=header -H=header -X=method -oD=discard -w=write-out --silent
+  options: -046fgGiIkLNsSv# -m= -A=header -H=header -X=method -oD=discard -w=write-out --silent
     --show-error --fail --fail-with-body --head --include --insecure --verbose --location
     --compressed --ipv4 --ipv6 --http1.0 --http1.1 --http2 --no-buffer --no-progress-meter --globoff
     --max-time= --connect-timeout= --retry= --retry-delay= --retry-connrefused --max-redirs=

@@ -64,7 +64,7 @@ rpm:
     # rpm expands macros in these, and %(...) runs a command.
     package: {never: '%|://|\.spec$', globs: true}
     format: {never: '%(\(|\[|\{(lua|expand|load))|:expand'}
-  options: -acdfilqRvV --query --all --file --info --list --configfiles --docfiles --requires
+  options: -acdfilqRv --query --all --file --info --list --configfiles --docfiles --requires
     --provides --whatprovides --whatrequires --changelog --last --scripts --qf=format
     --queryformat=format
   needs: -q --query
@@ -76,10 +76,11 @@ dnf yum:
   options: -Cqv --cacheonly --quiet --installed --available --updates --upgrades --all --enabled
     --security --showduplicates
   commands:
-    list info search provides whatprovides repolist repoinfo check-update updateinfo deplist: text...
+    list info search provides whatprovides repolist repoinfo deplist: text...
+    check-update updateinfo: {needs: -C --cacheonly, operands: text...}
     history: {operands: none, commands: {list info: text...}}
     module group: {commands: {list info: text...}}
-  reads: [list installed, check-update, history info 3]
+  reads: [list installed, -C check-update, history info 3]
   not_reads: [-y upgrade, history undo 3, list --setopt=a=b, clean all]
 
 zypper:
@@ -120,7 +121,7 @@ pip pip3:
   options: -V --disable-pip-version-check --no-color
   needs: -V
   commands:
-    list freeze check: {options: -elouv --outdated --user --local --editable --format= --all}
+    list freeze check: {options: -elv --user --local --editable --format= --all}
     show: {options: -fv --files --verbose, operands: text...}
   reads: [list --format=freeze, show requests, -V]
   not_reads: [install requests, config list, list --log out, list --python prog]

@@ -108,7 +108,7 @@ atq:
 
 ps:
   style: ps
-  reads: [aux, auxfww, -ef, -efH, -eLf, -aux, aux --sort=-%mem, aux --sort -rss, axo pid, '1',
+  reads: [aux, auxfww, -ef, -efH, -eLf, -ely, -aux, aux --sort=-%mem, aux --sort -rss, axo pid, '1',
     '-eo pid,user,etime,cmd --sort=-%cpu', -u deploy -o pid, -fC nginx, '-p "$pid" -o etime=',
     -ef --forest, --ppid 1]
   not_reads: [e, auxeww, -auxe, -ex, -e x, -ef -o pid, -eu, -u axe, -uxe, -o environ, $x, -p $x]
@@ -177,7 +177,7 @@ iostat mpstat pidstat:
   not_reads: [-e touch x]
 
 sar:
-  options: -AbBdhHpqrRStuvwWy -einmPs= -f=file --human --iface= --dev=
+  options: -AbBdhHpqrRStuvwWy -einmPs=literal -f=file --human --iface= --dev=
   refuse: {-o: writes a file}
   operands: text...
   reads: [-u 1 3, -n DEV 1 1, -f /var/log/sysstat/sa01]
@@ -319,7 +319,7 @@ auditctl:
 
 ausearch aureport:
   style: words
-  options: -i -m= -k= -c= -ts= -te= --start= --end= --interpret --summary --failed -au -l
+  options: -i -m= -k= -c= -ts=literal -te=literal --interpret --summary --failed -au -l
   reads: [-i -ts today]
   not_reads: [--checkpoint out]
 

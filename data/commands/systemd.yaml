@@ -3,7 +3,7 @@
 systemctl:
   style: gnu
   values:
-    property: {never: (?i)environ|credential|^$, why_not: may hold secrets}
+    property: {is: '\w+(,\w+)*', never: (?i)environ|credential, why_not: may hold secrets}
   options: -alqr -not= -pP=property --all --full --quiet --recursive --type= --state= --failed
     --property=property --value --lines= --output= --no-pager --no-legend --legend= --plain
     --reverse --after --before --system --user --show-types --timestamp= --with-dependencies

@@ -232,7 +232,8 @@ diff:
     compared:
       like: tree
       file_if:
-        - '^/dev/(null|fd/\d+)$|(\w\.(conf|cfg|cnf|ini|toml|ya?ml|json|xml|txt|md|csv|log|sql|sh|py'
+        - '^/dev/null$|^<\(.*\)$'
+        - '|(\w\.(conf|cfg|cnf|ini|toml|ya?ml|json|xml|txt|md|csv|log|sql|sh|py'
         - '|rb|php|ts|html|css|lock|list|service|properties)|Dockerfile|Makefile)'
         - '(~|\.(bak|old|new|orig|save|prev|dist|example|rpm\w+|dpkg-\w+|\d[\d-]*))?$'
   forms:

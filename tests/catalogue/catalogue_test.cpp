@@ -6,9 +6,11 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include "base/os/file.hpp"
 #include "base/text.hpp"
 #include "policy/catalogue/built_in.hpp"
 #include "policy/catalogue/example.hpp"
+#include "support/locations.hpp"
 #include "support/results.hpp"
 #include "yaml/node.hpp"
 
@@ -127,6 +129,15 @@ TEST(Catalogue, TakesTheOperatorsEntries) {
     EXPECT_FALSE(use_of(line, extended).only_reads) << line;
   }
   EXPECT_FALSE(use_of("appctl status").only_reads);
+}
+
+TEST(Catalogue, TheManualsExampleLoads) {
+  const auto page =
+      must(os::read_file(test::source_path("docs/catalogue.md"), yaml::kMaxFileBytes));
+  const auto start = page.find("commands:\n");
+  const auto example = page.substr(start, page.find("```", start) - start);
+  const auto entries = must(yaml::Node::parse(example, "policy.yaml"))["commands"];
+  EXPECT_TRUE(use_of("appctl -v health", must(Catalogue::built_in().extended(entries))).only_reads);
 }
 
 TEST(Catalogue, RefusesAFaultyEntryWithItsPlace) {

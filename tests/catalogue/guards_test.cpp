@@ -37,7 +37,7 @@ TEST(Guards, NameWhatRuinsAHost) {
        {"docker rm -f $'(docker ps -aq)'", "docker volume rm $'(docker volume ls -q)'",
         "docker -H x container rm $'(docker container ls -a -q)'", "docker volume prune -f",
         "docker rmi $'(docker images -q)'", "docker system prune -af --volumes", "podman rm -a",
-        "podman system reset", "rm -rf /var/lib/docker/*"}},
+        "docker system prune -af", "podman system reset", "rm -rf /var/lib/docker/*"}},
       {"disk-write",
        Verdict::deny,
        {"dd if=/dev/zero of=/dev/sda", "dd of=/dev/$disk", "cp a.iso /dev/sdb", "tee /dev/vg0/db",

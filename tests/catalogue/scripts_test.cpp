@@ -12,23 +12,35 @@ TEST(SedScript, FiltersAreReads) {
        {"", "$p", "100,140p;141q", "/^server {/,/^}/p", "s/warning/write/gI", "s|/a|/w|2;p",
         R"(s/.*status=([0-9]+).*/\1/p)", R"(s/a\/w/e/)", "/a/I,+3{/b/!d;p}", "0~2 d", "y/ew/we/",
         ":a;N;$!ba;s/\\n/ /g", "s/[[:space:]]*$//", R"(\#^/w#d)", "1i w is text", "p # w out",
-        R"(s/\x1b\[[0-9;]*m//g)", "s/[][]//g"}) {
+        R"(s/\x1b\[[0-9;]*m//g)", "s/[][]//g", "s/[^/]*$//"}) {
     EXPECT_EQ(object_to_sed(script), std::nullopt) << script;
   }
 }
 
 TEST(SedScript, AnythingElseIsNot) {
-  for (const auto* script : {"w out",         "1W out",
-                             "/a/!{w out\n}", "s/a/b/w out",
-                             "s/a/b/ gw out", "s/a/b/e",
-                             "1e id",         "e",
-                             "r /etc/shadow", "$R a",
-                             "p;w out",       "1i text\nw out",
-                             "b end;w out",   ":a#;w out",
-                             "a\\",           "s/[/]/g;s/w out/",
-                             "s/a/b",         "s/a/b\nw out/",
-                             "swawbw",        "# c\nw out",
-                             "y/a/b/;e",      "v"}) {
+  for (const auto* script : {"w out",
+                             "1W out",
+                             "/a/!{w out\n}",
+                             "s/a/b/w out",
+                             "s/a/b/ gw out",
+                             "s/a/b/e",
+                             "1e id",
+                             "e",
+                             "r /etc/shadow",
+                             "$R a",
+                             "p;w out",
+                             "1i text\nw out",
+                             "b end;w out",
+                             ":a#;w out",
+                             "a\\",
+                             "s/[a/]/g;s/w out/",
+                             "s/[^/]/p/w out",
+                             "s/a/b",
+                             "s/a/b\nw out/",
+                             "swawbw",
+                             "# c\nw out",
+                             "y/a/b/;e",
+                             "v"}) {
     EXPECT_NE(object_to_sed(script), std::nullopt) << script;
   }
 }

@@ -27,8 +27,9 @@ class PsArguments {
     const auto has = [this](std::string_view any) {
       return dashed_.find_first_of(any) != std::string::npos;
     };
-    const bool makes_sense = dashed_.find_first_not_of("eAfFlLHwo") == std::string::npos &&
-                             !selects_ && !(has("o") && has("fFl")) && !(has("H") && has("L"));
+    const bool makes_sense =
+        dashed_.find_first_not_of(has("l") ? "eAfFlLHwy" : "eAfFlLHwo") == std::string::npos &&
+        !selects_ && !(has("o") && has("fFl")) && !(has("H") && has("L"));
     if (has("e") && !makes_sense) return "ps may take -e here for `e`, which shows environments";
     return std::nullopt;
   }

@@ -60,7 +60,8 @@ class Matcher {
   }
 
   Objection step(const Argument& word) {
-    if (options_ended_ || level().style == Style::plain) return operand(word);
+    if (level().style == Style::plain) return operand(word);
+    if (options_ended_) return after_options(word);
     if (word.kind != Kind::literal) return uncertain(word);
     const std::string_view text = word.text;
     if (level().style == Style::words) {
@@ -73,6 +74,16 @@ class Matcher {
     }
     if (text.starts_with("--")) return long_option(word);
     return text.size() > 1 && text[0] == '-' ? cluster(text) : operand(word);
+  }
+
+  // Not every program honours `--`, and `git stash -- list` stashes a file named list.
+  Objection after_options(const Argument& word) {
+    const bool is_honoured = level().style == Style::gnu || level().style == Style::posix ||
+                             level().tolerates == Tolerance::anything;
+    if (!level().commands.empty() || (!is_honoured && may_start_with_dash(word))) {
+      return "it is not known how " + name_ + " takes " + quote(word.text) + " after --";
+    }
+    return operand(word);
   }
 
   // A word whose text is not known, where an option could stand.
@@ -100,7 +111,8 @@ class Matcher {
         return quote(word.text) + " could turn out to be any subcommand of " + name_;
       }
       auto found = commands.find(word.text);
-      if (found == commands.end() && !contains(word.text, "..")) found = commands.find("*");
+      const bool is_plain = word.text != "-" && !contains(word.text, "..");
+      if (found == commands.end() && is_plain) found = commands.find("*");
       if (found != commands.end()) {
         levels_.push_back(found->second.get());
         name_ += " " + printable(word.text);
@@ -226,7 +238,7 @@ class Matcher {
   }
 
   [[nodiscard]] PathRead::Depth depth_of(const Value& value, const Argument& word) const {
-    if (value.reads != PathRead::Depth::tree || word.kind != Kind::literal) return *value.reads;
+    if (value.reads != PathRead::Depth::tree || word.kind == Kind::unknown) return *value.reads;
     // git leaves what is committed only to compare exactly two paths.
     const bool is_committed =
         value.is_git_object && operands_.size() != 2 &&

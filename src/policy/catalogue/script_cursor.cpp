@@ -66,10 +66,18 @@ bool ScriptCursor::take_string(char delimiter) {
 }
 
 bool ScriptCursor::take_regex(char delimiter) {
-  const auto before = rest_;
-  if (!take_string(delimiter)) return false;
-  const auto regex = before.substr(0, before.size() - rest_.size() - 1);
-  return closes_its_brackets(regex, false) && closes_its_brackets(regex, true);
+  for (;;) {
+    const auto before = rest_;
+    if (!take_string(delimiter)) return false;
+    auto piece = before.substr(0, before.size() - rest_.size() - 1);
+    // `[^/]` is common, and whoever ends the expression inside it gets an invalid one.
+    const auto head = piece.substr(0, piece.rfind('['));
+    const auto tail = piece.substr(head.size());
+    const bool goes_on = (tail == "[" || tail == "[^") && !head.ends_with('\\') && take_if("]");
+    if (goes_on) piece = head;
+    if (!closes_its_brackets(piece, false) || !closes_its_brackets(piece, true)) return false;
+    if (!goes_on) return true;
+  }
 }
 
 }  // namespace sshgate::policy::catalogue

@@ -195,10 +195,10 @@ Trip check_docker(const Invocation& call, std::string_view /*directory*/) {
   if (noun == "system" && verb == "reset")
     return guard::kWipeDocker.because("wipes all containers");
   if (verb == "prune") {
-    const bool takes_volumes =
-        (noun == "system" && call.has_option("--volumes")) || noun == "volume";
-    return guard::kWipeDocker.when(takes_volumes && !call.has_option("--filter"),
-                                   "deletes the data in every unused volume");
+    const bool is_sweeping =
+        (noun == "system" && call.has_option("--volumes -a --all")) || noun == "volume";
+    return guard::kWipeDocker.when(is_sweeping && !call.has_option("--filter"),
+                                   "deletes every unused volume or image");
   }
   const bool everything =
       call.has_option("-a --all") || std::ranges::any_of(call.operands(), [](const auto* word) {
