@@ -62,7 +62,7 @@ TEST(Daemon, SaysWhatIsMissingOrBrokenAndNeverFallsBack) {
   gateway.set_policy("mode: trusted\nrulez: []\n");
   const auto broken = gateway.json({"run", "web", "--", "touch ~/ran"});
   EXPECT_EQ(text_at(broken, "status"), "invalid");
-  EXPECT_THAT(text_at(broken, "reason"), HasSubstr("policy.yaml:3:1"));
+  EXPECT_THAT(text_at(broken, "reason"), HasSubstr("policy.yaml, line 3, column 1"));
   gateway.set_policy("");
   EXPECT_EQ(gateway.call({"run", "web", "--", "true"}).exit_code, 6) << "no mode means locked";
   EXPECT_FALSE(server.home().exists("ran"));
