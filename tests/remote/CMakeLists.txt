@@ -1,0 +1,1 @@
+sshgate_tests(remote sshgate_remote)
