@@ -1,13 +1,14 @@
-# Compiles data/commands/ into sshgate_policy.
+# Compiles data/commands/ into sshgate_policy as string literals. They are written when CMake
+# configures, so that tools which never build, such as clang-tidy, find them too.
 
-set(commands_folder "${PROJECT_SOURCE_DIR}/data/commands")
 set(commands_output "${CMAKE_CURRENT_BINARY_DIR}/generated/commands.inc")
-file(GLOB commands_files CONFIGURE_DEPENDS "${commands_folder}/*.yaml")
-add_custom_command(
-  OUTPUT "${commands_output}"
-  COMMAND "${CMAKE_COMMAND}" "-DFOLDER=${commands_folder}" "-DOUTPUT=${commands_output}" -P
-          "${CMAKE_CURRENT_LIST_DIR}/embed.cmake"
-  DEPENDS ${commands_files} "${CMAKE_CURRENT_LIST_DIR}/embed.cmake"
-  VERBATIM)
-target_sources(sshgate_policy PRIVATE "${commands_output}")
+file(GLOB commands_files CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/data/commands/*.yaml")
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${commands_files})
+
+file(WRITE "${commands_output}.new" "")
+foreach(file IN LISTS commands_files)
+  file(READ "${file}" text)
+  file(APPEND "${commands_output}.new" "R\"yaml(${text}\n)yaml\"\n")
+endforeach()
+file(COPY_FILE "${commands_output}.new" "${commands_output}" ONLY_IF_DIFFERENT)
 target_include_directories(sshgate_policy PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")

@@ -125,16 +125,14 @@ Operands selection(char letter, Operands operands) {
 
 std::string filled_in(std::string_view phrase, Operands operands) {
   std::string text;
-  for (std::size_t i = 0; i < phrase.size(); ++i) {
-    if (phrase[i] != '%') {
-      text += phrase[i];
-    } else if (const auto words = listing(selection(phrase[++i], operands)); !words.empty()) {
-      text += words;
-    } else if (text.ends_with(' ')) {
-      text.pop_back();
-    }
+  for (auto mark = phrase.find('%'); mark != std::string_view::npos; mark = phrase.find('%')) {
+    text += phrase.substr(0, mark);
+    const auto words = listing(selection(phrase[mark + 1], operands));
+    if (words.empty() && text.ends_with(' ')) text.pop_back();
+    text += words;
+    phrase.remove_prefix(mark + 2);
   }
-  return text;
+  return text.append(phrase);
 }
 
 }  // namespace
