@@ -1,2 +1,2 @@
-sshgate_library(client sshgate_api)
+sshgate_library(client sshgate_api sshgate_install)
 sshgate_list_families(sshgate_client errands _errands.cpp errand_families.inc)

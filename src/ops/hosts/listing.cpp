@@ -89,7 +89,7 @@ Result<api::Answer> list_for_agents(gate::Call& call) {
       continue;
     }
     // With thousands of hosts, the form that is not printed would double the time.
-    if (call.caller.origin.streams) {
+    if (call.caller.origin.streams || call.caller.origin.via == api::Via::mcp) {
       rows.push_back({host.name, std::string{mode_name(call, host)}, host.os, join(host.tags, ","),
                       join(host.groups, ","), reveal ? address_of(host) : "", host.description});
     } else {

@@ -55,15 +55,11 @@ bool keeps_meaning(std::string_view suffix) {
                             "base", "data", "b64", "base64", "confirm", "confirmation"});
 }
 
-// Most things called "key" or "pass" are no secret.
+// Longer words that only end like a secret's name.
 bool names_a_secret(std::string_view literal, std::string_view stem) {
   const auto ends_in = [&](std::initializer_list<std::string_view> endings) {
     return std::ranges::any_of(endings, [&](auto ending) { return stem.ends_with(ending); });
   };
-  if (literal == "_key" || literal == "-key") {
-    return ends_in({"api", "access", "secret", "private", "signing", "encryption", "master", "app",
-                    "account", "license", "auth", "client", "shared", "session", "admin"});
-  }
   if (literal == "pass=") return !ends_in({"by", "com", "sur", "multi", "low", "high", "band"});
   if (literal == "_pass") return !ends_in({"proxy", "cgi", "uwsgi", "grpc", "first", "ask"});
   if (literal == "token") return !ends_in({"next", "next_", "page", "page_", "continuation"});
@@ -253,12 +249,14 @@ std::optional<Span> assigned_secret_at(const Shape& shape, const Sighting& seen)
   }
   const std::size_t word_end = seen.end - (literal.ends_with('=') ? 1 : 0);
   const std::size_t name_end = skip(text.substr(0, word_end + kLongestName), word_end, is_name);
+  // Most sightings are words in a sentence, and end here.
+  const bool word_follows = char_at(text, name_end) == ' ' && is_word(char_at(text, name_end + 1));
+  if (word_follows && char_at(text, seen.begin - 1) == ' ' && literal != "requirepass") {
+    return std::nullopt;
+  }
   const std::size_t earliest = seen.begin - std::min(seen.begin, kLongestName);
   const std::size_t name_begin =
       earliest + skip_back(text.substr(earliest), seen.begin - earliest, is_name);
-  // Most sightings are words in a sentence, and end here.
-  const bool word_follows = char_at(text, name_end) == ' ' && is_word(char_at(text, name_end + 1));
-  if (word_follows && text[name_begin] != '-' && literal != "requirepass") return std::nullopt;
   if (!keeps_meaning(text.substr(word_end, name_end - word_end))) return std::nullopt;
 
   Assignment assignment{.text = text,

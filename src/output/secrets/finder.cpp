@@ -110,7 +110,10 @@ std::vector<Span> SecretFinder::find(std::string_view text, ScanState& state, Te
     }
   }
   state.in_private_key = key.open;
-  if (!state.binary) find_patterns(text, spans);
+  if (!state.binary) {
+    find_url_passwords(text, spans);
+    find_patterns(text, spans);
+  }
   if (kind == TextKind::command) find_password_arguments(text, spans);
   return merged(std::move(spans));
 }
@@ -142,10 +145,9 @@ std::size_t SecretFinder::settled_length(std::string_view line) const {
     if (shape.kind == Shape::Kind::token && std::ranges::all_of(rest, shape.body.accepts) &&
         line.substr(word + hit.begin).starts_with(shape.literal)) {
       settled = std::min(settled, word + hit.begin);
-    } else if (shape.kind == Shape::Kind::url && !contains(rest, "/") && contains(rest, ":")) {
-      settled = std::min(settled, word + hit.end + rest.find(':') + 1);
     }
   }
+  settled = std::min(settled, url_password_start(line).value_or(settled));
   for (const std::string_view secret : secrets_) {
     for (std::size_t size = std::min(secret.size() - 1, line.size()); size >= 2; --size) {
       if (line.ends_with(secret.substr(0, size))) settled = std::min(settled, line.size() - size);

@@ -10,7 +10,7 @@
 // A shift-or filter over pairs of bytes. Literals are spread over eight buckets. Bit b of byte k
 // in a pair's mask is clear if, in some literal of bucket b, that pair is the kth of the last
 // five. Shifting and or-ing the masks of consecutive pairs leaves a clear bit in the fifth byte
-// only where a literal may end. The three bytes above it let four positions share one branch.
+// only where a literal may end. Eight positions share one word, and one branch.
 
 namespace sshgate::output {
 namespace {
@@ -35,9 +35,9 @@ std::size_t ending_slot(const char* end) {
 // A short literal makes its bucket accept anything before it, so lengths are kept apart.
 std::size_t bucket_of(std::size_t index, std::size_t length) {
   if (length == 3) return 0;
-  if (length == 4) return 1 + index % 2;
-  if (length == 5) return 3;
-  return 4 + index % 4;
+  if (length == 4) return 1;
+  if (length == 5) return 2;
+  return 3 + index % 5;
 }
 
 }  // namespace
@@ -64,18 +64,21 @@ LiteralScanner::LiteralScanner(const std::vector<std::string>& literals)
 
 std::vector<LiteralScanner::Hit> LiteralScanner::scan(std::string_view text) const {
   std::vector<Hit> hits;
-  const std::uint64_t* masks = pair_masks_.data();
-  std::uint64_t state = 0;
+  const auto four_pairs = [masks = pair_masks_.data()](const char* pairs) {
+    return masks[pair_slot(pairs)] << 24U | masks[pair_slot(pairs + 1)] << 16U |
+           masks[pair_slot(pairs + 2)] << 8U | masks[pair_slot(pairs + 3)];
+  };
+  const std::size_t last = text.size() - std::min<std::size_t>(text.size(), 8);
   std::size_t at = 0;
-  for (; at + 5 <= text.size(); at += 4) {
-    const char* pairs = text.data() + at;
-    state = state << 32U | masks[pair_slot(pairs)] << 24U | masks[pair_slot(pairs + 1)] << 16U |
-            masks[pair_slot(pairs + 2)] << 8U | masks[pair_slot(pairs + 3)];
-    for (auto open = static_cast<std::uint32_t>(~state >> 32U); open != 0;) [[unlikely]] {
+  for (std::uint64_t carried = 0; at < last; at += 8) {
+    const std::uint64_t first = four_pairs(text.data() + at);
+    const std::uint64_t second = four_pairs(text.data() + at + 4);
+    for (auto open = ~(carried | first | second >> 32U); open != 0;) [[unlikely]] {
       const auto position = static_cast<unsigned>(std::countl_zero(open)) / 8;
-      open &= 0x00FFFFFFU >> (8 * position);
+      open &= ~std::uint64_t{0} >> 8U >> (8 * position);
       confirm(text, at + position + 2, hits);
     }
+    carried = second << 32U;
   }
   for (std::size_t end = at + 2; end <= text.size(); ++end) confirm(text, end, hits);
   return hits;

@@ -6,8 +6,7 @@
 namespace sshgate::output {
 namespace {
 
-constexpr std::size_t kLongestUserInfo = 1024;
-
+bool is_url_authority(char c) { return c != '/' && c != '"' && is_visible(c); }
 bool is_dotted_name(char c) { return is_name(c) || c == '.'; }
 bool is_upper_or_digit(char c) { return is_upper(c) || is_digit(c); }
 bool is_url_path(char c) { return is_name(c) || c == '/'; }
@@ -30,12 +29,17 @@ std::vector<Shape> list_shapes() {
   add(token, {"AGE-SECRET-KEY-"}, {40, is_upper_or_digit});
   add(token, {"b3BlbnNzaC1rZXktdjE"}, {20, is_base64});  // An OpenSSH key without its header.
   add(token, {"hooks.slack.com/services/"}, {20, is_url_path});
-  add(url, {"://"});
   add(private_key, {"PRIVATE KEY", "Private-Lines:"});
   add(password_name, {"password", "passwd", "passphrase", "_pass", "pass=", "_pwd",
                       "pwd=", "requirepass", "identified by"});
-  add(secret_name, {"secret", "token", "authorization", "bearer ", "_key", "-key", "apikey",
-                    "accesskey", "secretkey", "privatekey", "accountkey", "presharedkey"});
+  add(secret_name, {"secret", "token", "authorization", "bearer "});
+  // Most things called "key" are no secret.
+  for (const std::string kind :
+       {"api", "access", "secret", "private", "signing", "encryption", "master", "app", "account",
+        "license", "auth", "client", "shared"}) {
+    for (const char* ending : {"key", "_key", "-key"})
+      shapes.push_back({kind + ending, secret_name});
+  }
   return shapes;
 }
 
@@ -65,20 +69,6 @@ std::optional<Span> token_at(const Shape& shape, const Sighting& seen) {
   return Span{seen.begin, end};
 }
 
-// scheme://user:password@host
-std::optional<Span> url_password_at(const Sighting& seen) {
-  const auto rest = seen.text.substr(seen.end, kLongestUserInfo);
-  const auto authority =
-      rest.substr(0, skip(rest, 0, [](char c) { return c != '/' && c != '"' && is_visible(c); }));
-  const std::size_t at = authority.rfind('@');
-  if (at == std::string_view::npos) return std::nullopt;
-  const std::size_t colon = authority.find(':');
-  if (colon >= at || is_placeholder(authority.substr(colon + 1, at - colon - 1))) {
-    return std::nullopt;
-  }
-  return Span{seen.end + colon + 1, seen.end + at};
-}
-
 }  // namespace
 
 const std::vector<Shape>& built_in_shapes() {
@@ -90,8 +80,6 @@ std::optional<Span> secret_at(const Shape& shape, const Sighting& seen) {
   switch (shape.kind) {
     case Shape::Kind::token:
       return token_at(shape, seen);
-    case Shape::Kind::url:
-      return url_password_at(seen);
     case Shape::Kind::secret_name:
     case Shape::Kind::password_name:
       return assigned_secret_at(shape, seen);
@@ -99,6 +87,25 @@ std::optional<Span> secret_at(const Shape& shape, const Sighting& seen) {
       break;
   }
   return std::nullopt;
+}
+
+void find_url_passwords(std::string_view text, std::vector<Span>& spans) {
+  for (std::size_t at = 0; (at = text.find('@', at)) != std::string_view::npos; ++at) {
+    // The password may hold an "@" too: the last one ends it.
+    const std::size_t authority_end = skip(text, at, is_url_authority);
+    at = text.substr(0, authority_end).rfind('@');
+    const auto begin = url_password_start(text.substr(0, at));
+    if (begin && !is_placeholder(text.substr(*begin, at - *begin))) spans.push_back({*begin, at});
+    at = authority_end - 1;
+  }
+}
+
+std::optional<std::size_t> url_password_start(std::string_view word) {
+  const std::size_t user = skip_back(word, word.size(), is_url_authority);
+  const std::size_t colon = word.find(':', user);
+  if (!word.substr(0, user).ends_with("://") || colon == std::string_view::npos)
+    return std::nullopt;
+  return colon + 1;
 }
 
 }  // namespace sshgate::output

@@ -31,7 +31,7 @@ struct TokenBody {
 };
 
 struct Shape {
-  enum class Kind { token, url, secret_name, password_name, private_key };
+  enum class Kind { token, secret_name, password_name, private_key };
   std::string literal;
   Kind kind = Kind::token;
   TokenBody body;
@@ -41,5 +41,11 @@ struct Shape {
 
 // The secret that the sighting leads to, if any. Private keys have their own header.
 [[nodiscard]] std::optional<Span> secret_at(const Shape& shape, const Sighting& seen);
+
+// scheme://user:password@host. Found from the "@", which logs hold far less often than "://".
+void find_url_passwords(std::string_view text, std::vector<Span>& spans);
+
+// Where a password would begin if `word` is such a URL that has not reached its "@" yet.
+[[nodiscard]] std::optional<std::size_t> url_password_start(std::string_view word);
 
 }  // namespace sshgate::output

@@ -1,0 +1,1 @@
+sshgate_library(mcp sshgate_client)

@@ -1,0 +1,194 @@
+#include "front/mcp/tool_view.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "api/arguments.hpp"
+#include "api/registry.hpp"
+#include "base/text.hpp"
+#include "base/utf8.hpp"
+
+namespace sshgate::mcp {
+namespace {
+
+// Of an answer's fields, those that its text does not show.
+constexpr std::string_view kFieldsBesideText[] = {"exit_code", "signal", "redactions"};
+
+const api::Operation& operation_of(const api::ToolAction& action) {
+  return *api::find_operation(action.operation);
+}
+
+std::vector<std::string> action_names(const api::Tool& tool) {
+  std::vector<std::string> names;
+  names.reserve(tool.actions.size());
+  for (const auto& action : tool.actions) names.emplace_back(action.name);
+  return names;
+}
+
+json::object schema_of(const api::Parameter& parameter) {
+  switch (parameter.type) {
+    case api::ValueType::flag:
+      return {{"type", "boolean"}};
+    case api::ValueType::integer:
+      return {{"type", "integer"}};
+    case api::ValueType::texts:
+      return {{"type", "array"}, {"items", {{"type", "string"}}}};
+    default:
+      json::object schema{{"type", "string"}};
+      if (!parameter.choices.empty()) {
+        schema["enum"] = json::array(parameter.choices.begin(), parameter.choices.end());
+      }
+      return schema;
+  }
+}
+
+json::object input_schema(const api::Tool& tool) {
+  json::object properties;
+  json::array required;
+  if (tool.actions.size() > 1) {
+    properties["action"] = {{"type", "string"}, {"enum", to_array(action_names(tool))}};
+    if (!tool.first_action_is_default) required.emplace_back("action");
+  }
+  for (const auto& [name, help] : tool.arguments) {
+    bool always_required = true;
+    for (const auto& action : tool.actions) {
+      const auto* parameter = operation_of(action).parameter(name);
+      always_required = always_required && parameter != nullptr && parameter->required;
+      if (parameter == nullptr || properties.contains(name)) continue;
+      auto schema = schema_of(*parameter);
+      if (!help.empty()) schema["description"] = help;
+      properties[name] = std::move(schema);
+    }
+    if (always_required) required.emplace_back(name);
+  }
+  json::object schema{{"type", "object"}, {"properties", std::move(properties)}};
+  if (!required.empty()) schema["required"] = std::move(required);
+  return schema;
+}
+
+Result<const api::ToolAction*> choose_action(const api::Tool& tool, json::object& arguments) {
+  if (tool.actions.size() == 1) return &tool.actions.front();
+  const auto given = text_at(arguments, "action");
+  arguments.erase("action");
+  if (given.empty() && tool.first_action_is_default) return &tool.actions.front();
+  auto wanted = to_lower(given);
+  std::ranges::replace(wanted, '-', '_');
+  const auto action = std::ranges::find(tool.actions, wanted, &api::ToolAction::name);
+  if (action != tool.actions.end()) return &*action;
+  return fail(ErrorCode::invalid,
+              given.empty() ? fmt::format("{} needs `action`", tool.name)
+                            : fmt::format("{} has no action {}", tool.name, quote(given)),
+              "give one of " + join(action_names(tool), ", "));
+}
+
+// The operation as a model may call it, under the name that the model knows.
+api::Operation as_seen_by_model(api::Operation operation, std::string_view name) {
+  operation.name = name;
+  std::erase_if(operation.parameters, [](const auto& one) { return one.terminal_only; });
+  return operation;
+}
+
+std::string call_name(const api::Tool& tool, const api::ToolAction& action) {
+  return tool.actions.size() == 1 ? std::string{tool.name}
+                                  : fmt::format("{} action={}", tool.name, action.name);
+}
+
+// The daemon words its advice for the command line. What only the operator may type stays so.
+std::string in_terms_of_tools(std::string advice) {
+  if (!contains(advice, "`sshgate ")) return advice;
+  for (const auto& tool : api::tools()) {
+    for (const auto& action : tool.actions) {
+      if (operation_of(action).access != api::Access::agent) continue;
+      for (const char* after : {" ", "`"}) {
+        const auto verb = fmt::format("`sshgate {}{}", action.operation, after);
+        for (std::size_t at = 0; (at = advice.find(verb, at)) != std::string::npos;) {
+          advice.replace(at, verb.size(), fmt::format("`{}{}", call_name(tool, action), after));
+        }
+      }
+    }
+  }
+  return advice;
+}
+
+// An operation that words no result for this caller still has its fields shown.
+std::string body_of(const api::Answer& answer) {
+  if (!answer.text.empty() || answer.status != api::Status::ok ||
+      answer.fields.contains("truncated")) {
+    return answer.text;
+  }
+  auto fields = answer.fields;
+  fields.erase("host");
+  return fields.empty() ? "" : to_json(json::value(std::move(fields)));
+}
+
+std::string status_line(const api::Answer& answer) {
+  std::string line = fmt::format("[{}", api::name_of(answer.status));
+  for (const auto name : kFieldsBesideText) {
+    const auto* field = answer.fields.if_contains(name);
+    if (field == nullptr || field->is_null() || (name != "exit_code" && *field == 0)) continue;
+    line += fmt::format(" {}={}", name, to_json(*field));
+  }
+  return line + (answer.id.empty() ? "]" : " id=" + answer.id + ']');
+}
+
+}  // namespace
+
+json::object describe_tool(const api::Tool& tool) {
+  // The protocol's defaults say of any other tool that it may destroy and is not idempotent.
+  return {{"name", tool.name},
+          {"description", tool.description},
+          {"inputSchema", input_schema(tool)},
+          {"annotations", {{"readOnlyHint", tool.effect == api::ToolEffect::reads}}}};
+}
+
+Result<OperationCall> resolve_call(const api::Tool& tool, json::object arguments) {
+  const auto& action = *TRY(choose_action(tool, arguments));
+  const auto name = call_name(tool, action);
+  const auto operation = as_seen_by_model(operation_of(action), name);
+  // Some models fill in every field of a flat schema, those of the other actions too.
+  for (const auto& shown : tool.arguments) {
+    const auto* value = arguments.if_contains(shown.name);
+    if (value != nullptr && operation.parameter(shown.name) == nullptr &&
+        (value->is_null() || *value == "" || *value == false || *value == 0 ||
+         (value->is_array() && value->get_array().empty()))) {
+      arguments.erase(shown.name);
+    }
+  }
+  for (const auto& parameter : operation.parameters) {
+    if (parameter.required && !arguments.contains(parameter.name) &&
+        std::ranges::all_of(arguments,
+                            [&](auto& given) { return operation.parameter(given.key()); })) {
+      return fail(ErrorCode::invalid, fmt::format("`{}` needs `{}`", name, parameter.name),
+                  fmt::format("add `{}`: {}", parameter.name, parameter.help));
+    }
+  }
+  const auto checked = TRY(api::Arguments::check(operation, std::move(arguments)));
+  return OperationCall{std::string{action.operation}, checked.values()};
+}
+
+json::object tool_result(const api::Answer& answer) {
+  std::string text = body_of(answer);
+  const auto add_line = [&](std::string_view label, const std::string& line) {
+    if (line.empty()) return;
+    if (!text.empty() && !text.ends_with('\n')) text += '\n';
+    text.append(label).append(line);
+  };
+  add_line("[stderr]\n", answer.error_text);
+  add_line("", status_line(answer));
+  add_line("reason: ", in_terms_of_tools(answer.reason));
+  for (const auto& note : answer.notes) add_line("note: ", in_terms_of_tools(note));
+  add_line("next: ", in_terms_of_tools(answer.next));
+
+  json::object result;
+  result["content"].emplace_array().push_back(json::object{{"type", "text"}, {"text", text}});
+  // A command that ran and exited with a code has answered the question that it was asked.
+  using enum api::Status;
+  const bool exited = answer.status == failed && integer_at(answer.fields, "exit_code");
+  if (answer.status != ok && answer.status != pending && answer.status != running && !exited) {
+    result["isError"] = true;
+  }
+  return result;
+}
+
+}  // namespace sshgate::mcp

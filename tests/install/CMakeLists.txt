@@ -1,0 +1,1 @@
+sshgate_tests(install sshgate_install)

@@ -1,0 +1,1 @@
+sshgate_tests(mcp sshgate_mcp)
