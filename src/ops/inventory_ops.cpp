@@ -9,6 +9,7 @@
 #include "ops/hosts/listing.hpp"
 #include "ops/hosts/options.hpp"
 #include "ops/secrets/entry.hpp"
+#include "ops/tunnels/open_tunnels.hpp"
 
 namespace sshgate::ops {
 namespace hosts {
@@ -184,7 +185,11 @@ Result<api::Answer> remove_host(gate::Call& call) {
 }  // namespace hosts
 
 void bind_inventory(Handlers& handlers) {
-  handlers["hosts"] = hosts::list_for_agents;
+  handlers["hosts"] = [](gate::Call& call) {
+    auto answer = hosts::list_for_agents(call);
+    if (answer) tunnels::mention_open_tunnels(call, *answer);
+    return answer;
+  };
   handlers["host ls"] = hosts::list_for_operator;
   handlers["host add"] = hosts::add_host;
   handlers["host update"] = hosts::update_host;

@@ -288,9 +288,14 @@ Result<std::string> Pool::fetch_host_key(const Permit& permit, const Route& rout
 Result<std::shared_ptr<Connection>> Pool::connect_alone(const Permit& permit, const Route& route,
                                                         const Stop& stop) {
   TRY(permit.covers(route.host));
+  Route watched = route;
+  auto& interval = watched.hops.back().keepalive_interval;
+  if (interval <= Duration::zero() || interval > Hop{}.keepalive_interval) {
+    interval = Hop{}.keepalive_interval;
+  }
   const ChannelRequest bulk{.lane = Lane::bulk};
-  auto established = TRY(state_->establish({route, bulk, stop}));
-  return state_->group_for(route)->keep_apart(route, std::move(established), true);
+  auto established = TRY(state_->establish({watched, bulk, stop}));
+  return state_->group_for(route)->keep_apart(watched, std::move(established), true);
 }
 
 // Of every caller and account: a change to the host is a change for all of them.

@@ -22,7 +22,6 @@ struct ConnectionSummary {
   std::size_t channels = 0;
   std::size_t spares = 0;
   Duration idle{};
-  bool kept = false;  // Its login needed a person, so it does not expire.
 };
 
 struct LoginReport {
@@ -62,7 +61,8 @@ class Pool {
   [[nodiscard]] Result<std::string> fetch_host_key(const Permit& permit, const Route& route,
                                                    const Stop& stop);
 
-  // A fresh connection that is the caller's alone and never expires, as a tunnel needs.
+  // A fresh connection that is the caller's alone and never expires, as a tunnel needs. Its
+  // death is noticed within a minute, whatever ssh_config says of keepalives.
   [[nodiscard]] Result<std::shared_ptr<Connection>> connect_alone(const Permit& permit,
                                                                   const Route& route,
                                                                   const Stop& stop);

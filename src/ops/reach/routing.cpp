@@ -223,10 +223,10 @@ Result<ssh::Route> route_to(gate::Call& call, const inventory::Host& host, Secre
                    .caller_uid = call.caller.uid,
                    .system_client = host.transport == inventory::Transport::ssh,
                    .ssh_config_alias = host.ssh_config_alias};
-  if (route.system_client) {
-    // ssh itself would look in the account's home, whatever $HOME is.
+  // ssh looks in the account's home whatever $HOME is, but naming a file hides the system's.
+  if (route.system_client && !Surroundings::of(call)->at_home()) {
     const auto file = Surroundings::of(call)->account().home + "/.ssh/config";
-    if (os::stamp_of(file).exists) route.ssh_config_file = file;
+    route.ssh_config_file = os::stamp_of(file).exists ? file : "/dev/null";
   }
   return route;
 }

@@ -23,6 +23,7 @@ class Surroundings {
       : account_(std::move(account)), at_home_(at_home) {}
 
   [[nodiscard]] const ssh::LocalAccount& account() const { return account_; }
+  [[nodiscard]] bool at_home() const { return at_home_; }
 
   // What ssh_config says now; worked out again only when a file has changed.
   [[nodiscard]] Result<std::shared_ptr<const ssh::HostConfig>> configure(

@@ -9,6 +9,8 @@
 
 #include <fmt/core.h>
 
+#include "base/os/tcp.hpp"
+
 namespace sshgate::ssh {
 namespace {
 
@@ -28,7 +30,6 @@ ConnectionChannel::ConnectionChannel(std::shared_ptr<Connection> connection,
 ConnectionChannel::~ConnectionChannel() {
   const auto lock = connection_->enter();
   track_->abandon();
-  connection_->used_at_ = Clock::now();
   connection_->waker_.wake();
 }
 
@@ -138,6 +139,7 @@ std::unique_ptr<ConnectionChannel> Connection::hand_out(std::shared_ptr<Track> t
   }
   if (request.lane != Lane::control) idle_ttl_ = request.idle_ttl;
   busy_ = slots_.busy();
+  was_in_use_ = true;
   wire_->flush();
   waker_.wake();
   return std::make_unique<ConnectionChannel>(shared_from_this(), std::move(track));
@@ -213,6 +215,9 @@ void Connection::pump() {
       wire_->exchange();
       const auto due = tend();
       if (!due) break;
+      // Until a session has started, sshd holds each small packet back until the last one is
+      // acknowledged: 40 ms on every exchange through a tunnel or a jump host.
+      if (watched[0].revents != 0) os::acknowledge_now(wire_->fd());
       const short events = wire_->backlogged() ? POLLIN | POLLOUT : POLLIN;
       watched = {{{.fd = wire_->fd(), .events = events}, {.fd = waker_.fd(), .events = POLLIN}}};
       lock.unlock();
@@ -276,10 +281,12 @@ std::optional<Deadline> Connection::watch_silence() {
 }
 
 std::optional<Deadline> Connection::watch_idleness() {
-  if (slots_.in_use() > 0) return kNoDeadline;
+  const bool in_use = slots_.in_use() > 0;
+  if (std::exchange(was_in_use_, in_use)) used_at_ = Clock::now();
+  if (in_use) return kNoDeadline;
   if (retired_ || slots_.limit() == 0) return std::nullopt;
   if (settings_.never_idles) return kNoDeadline;
-  const auto expiry = used_at_ + idle_ttl_.value_or(kUsualIdleTtl);
+  const auto expiry = used_at_ + idle_ttl_.value_or(settings_.idle_ttl);
   return Clock::now() < expiry ? std::optional{expiry} : std::nullopt;
 }
 

@@ -49,11 +49,10 @@ class ConnectionChannel final : public Channel {
 // change of thread; the pump reads it and keeps the timers.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
-  static constexpr Duration kUsualIdleTtl = std::chrono::minutes{10};
-
   struct Settings {
     Slots::Rules rules;
-    Duration keepalive_interval{};  // Zero for none.
+    Duration keepalive_interval{};                 // Zero for none.
+    Duration idle_ttl = std::chrono::minutes{10};  // Unless the last request named another.
     bool never_idles = false;
     std::shared_ptr<Bell> bell;  // Rung when a slot may have come free, or the link has ended.
   };
@@ -129,6 +128,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Clock::time_point used_at_ = Clock::now();
   std::optional<Duration> idle_ttl_;
   std::size_t busy_ = 0;
+  bool was_in_use_ = false;
   bool retired_ = false;
   bool closing_ = false;
   std::thread pump_;

@@ -15,6 +15,7 @@ namespace {
 
 constexpr std::size_t kMostDialsAtOnce = 4;  // Well below OpenSSH's default MaxStartups.
 constexpr Duration kRestAfterFailure = std::chrono::seconds{30};
+constexpr Duration kBulkIdleTtl = std::chrono::minutes{2};
 constexpr Duration kRecheckInterval = std::chrono::seconds{1};
 
 bool keys_still_trusted(const Route& route, const std::vector<std::string>& host_keys) {
@@ -43,29 +44,27 @@ Place place_of(const ChannelRequest& request) {
   return request.lane == Lane::bulk ? Place{.bulk = true, .stripe = request.stripe} : Place{};
 }
 
-std::shared_ptr<Connection> Group::connect(const Route& route, Established& established,
-                                           std::shared_ptr<Bell> bell, bool never_idles) {
+Connection::Settings Group::settings_for(const Route& route, const Established& established) const {
   const auto& banner = established.report.server_banner;
-  // Before 2024.86, Dropbear closes every channel that has not started when any command ends, and
-  // a request that crosses the close kills the connection.
+  // Older Dropbears close every channel that has not started when any command ends, and a request
+  // that crosses the close kills the connection.
   const bool one_at_a_time = contains(banner, "dropbear");
-  return std::make_shared<Connection>(
-      std::move(established.wire),
-      Connection::Settings{.rules = {.host = host_,
-                                     .server_banner = banner,
-                                     .limit = one_at_a_time ? 1 : limit_,
-                                     // Some devices drop the link at a second channel.
-                                     .opens_ahead = bell == bell_ && contains(banner, "OpenSSH"),
-                                     .always_reserve = established.needed_a_code},
-                           .keepalive_interval = route.system_client
-                                                     ? Duration{}
-                                                     : route.hops.back().keepalive_interval,
-                           .never_idles = never_idles,
-                           .bell = bell});
+  return {.rules = {.host = host_,
+                    .server_banner = banner,
+                    .limit = one_at_a_time ? 1 : limit_,
+                    .always_reserve = established.needed_a_code},
+          .keepalive_interval =
+              route.system_client ? Duration{} : route.hops.back().keepalive_interval};
 }
 
 void Group::add(const Route& route, Place place, Established established) {
-  auto connection = connect(route, established, bell_, established.needed_a_code);
+  auto settings = settings_for(route, established);
+  // Some devices drop the link at a second channel.
+  settings.rules.opens_ahead = contains(settings.rules.server_banner, "OpenSSH");
+  if (place.bulk) settings.idle_ttl = kBulkIdleTtl;
+  settings.never_idles = established.needed_a_code;
+  settings.bell = bell_;
+  auto connection = std::make_shared<Connection>(std::move(established.wire), std::move(settings));
   members_.push_back({.connection = std::move(connection),
                       .place = place,
                       .host_keys = std::move(established.host_keys),
@@ -86,7 +85,10 @@ std::shared_ptr<Connection> Group::keep_apart(const Route& route, Established es
                                               bool never_idles) {
   const std::lock_guard lock{mutex_};
   prune();
-  auto connection = connect(route, established, std::make_shared<Bell>(), never_idles);
+  auto settings = settings_for(route, established);
+  settings.never_idles = never_idles;
+  settings.bell = std::make_shared<Bell>();
+  auto connection = std::make_shared<Connection>(std::move(established.wire), std::move(settings));
   apart_.push_back(connection);
   return connection;
 }
@@ -94,6 +96,7 @@ std::shared_ptr<Connection> Group::keep_apart(const Route& route, Established es
 void Group::prune() {
   std::erase_if(members_, [](const Member& member) { return member.connection->status().ended; });
   std::erase_if(apart_, [](const auto& connection) { return connection.expired(); });
+  if (members_.empty()) limit_ = Slots::kUsualLimit;
 }
 
 std::optional<Group::Claimed> Group::try_members(const Want& want) {
@@ -212,19 +215,16 @@ void Group::retire() {
 }
 
 void Group::summarise(std::vector<ConnectionSummary>& summaries) {
-  const auto list = [&](const Connection& connection, bool kept) {
+  const auto list = [&](const Connection& connection) {
     const auto status = connection.status();
     if (status.ended) return;
-    summaries.push_back({.host = host_,
-                         .channels = status.channels,
-                         .spares = status.spares,
-                         .idle = status.idle,
-                         .kept = kept});
+    summaries.push_back(
+        {.host = host_, .channels = status.channels, .spares = status.spares, .idle = status.idle});
   };
   const std::lock_guard lock{mutex_};
-  for (const auto& member : members_) list(*member.connection, member.needed_a_code);
+  for (const auto& member : members_) list(*member.connection);
   for (const auto& weak : apart_) {
-    if (const auto connection = weak.lock()) list(*connection, false);
+    if (const auto connection = weak.lock()) list(*connection);
   }
 }
 

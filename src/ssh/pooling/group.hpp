@@ -79,8 +79,8 @@ class Group {
     std::size_t dialling = 0;
   };
 
-  [[nodiscard]] std::shared_ptr<Connection> connect(const Route& route, Established& established,
-                                                    std::shared_ptr<Bell> bell, bool never_idles);
+  [[nodiscard]] Connection::Settings settings_for(const Route& route,
+                                                  const Established& established) const;
   void add(const Route& route, Place place, Established established);
   void prune();
   [[nodiscard]] std::optional<Claimed> try_members(const Want& want);
