@@ -16,7 +16,7 @@ std::vector<EntryText> built_in_entries() {
     if (line.front() != ' ')
       entries.push_back({.names = line.substr(0, line.find(':')), .yaml = line});
     auto& yaml = entries.back().yaml;
-    yaml = {yaml.data(), line.data() + line.size()};
+    yaml = {yaml.begin(), line.end()};
   }
   return entries;
 }
