@@ -22,7 +22,7 @@ constexpr auto kLongestHandshake = std::chrono::seconds{45};
 
 struct Plan {
   Command command;
-  std::string precondition;
+  std::vector<std::string> preconditions;
 };
 
 struct Setback {
@@ -147,7 +147,8 @@ Attempt attempt(const Access& access, const Plan& plan, Input input, Deadline de
   auto taken = take_runner(access, command, deadline);
   if (!taken) return Setback{.error = std::move(taken).error()};
   auto channel = std::make_unique<RunnerChannel>(
-      std::move(taken->channel), Handshake{std::move(taken->token), command, plan.precondition});
+      std::move(taken->channel),
+      Handshake{std::move(taken->token), command, join(plan.preconditions, " && ")});
   if (input == Input::none && !command.pty) channel->send_eof();
 
   const auto& handshake = channel->handshake();
@@ -171,6 +172,14 @@ Attempt attempt(const Access& access, const Plan& plan, Input input, Deadline de
                  .on_terminal = command.pty};
 }
 
+// The terminal is only for sudo or su to see. A sudo that found it on stdin would take it over.
+void move_to_terminal(Plan& plan, Input input) {
+  plan.command.pty = true;
+  plan.preconditions.emplace_back(
+      input == Input::none ? "exec </dev/null"
+                           : R"({ [ -z "${BASH_VERSION-}" ] || eval 'exec < <(cat)'; })");
+}
+
 // Where sudoers allows exact commands and so no runner, the command itself is offered to sudo.
 bool offer_as_exact_command(Plan& plan) {
   auto& command = plan.command;
@@ -182,7 +191,7 @@ bool offer_as_exact_command(Plan& plan) {
   const auto arguments =
       fmt::format("-u {} -- {}", shell_quote(elevation.user.empty() ? "root" : elevation.user),
                   trim(command.text));
-  plan.precondition = fmt::format("command sudo -n -l {} >/dev/null", arguments);
+  plan.preconditions.push_back(fmt::format("command sudo -n -l {} >/dev/null", arguments));
   command.text = "command sudo -n " + arguments;
   elevation.within_line = true;
   return true;
@@ -201,7 +210,7 @@ Result<Started> launch(const Access& access, const Command& command, Input input
 
     if (stale && ++stale_runners <= kMostStaleRunners) continue;
     if (obstacle == Obstacle::needs_terminal) {
-      plan.command.pty = true;
+      move_to_terminal(plan, input);
       continue;
     }
     if (obstacle != Obstacle::elevation_refused && obstacle != Obstacle::no_password) {

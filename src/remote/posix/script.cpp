@@ -43,7 +43,7 @@ std::string runner_text(const Runner& runner) {
   return fmt::format(
       "set +xv; unset BASH_EXECUTION_STRING; _sg=0; kill -0 -$$ 2>/dev/null && _sg=$$; "
       "{}{} && IFS= read -r _sg && {}",
-      runner.pty ? "stty -icanon -echo -isig -opost min 1 time 0 && " : "",
+      runner.pty ? "stty -icanon -echo -isig -iexten -ixon -icrnl -opost min 1 time 0 && " : "",
       print_on_both(runner, kReady, "$_sg${BASH_VERSION+b}"), evaluate_if_whole(runner));
 }
 
@@ -160,6 +160,9 @@ std::string login_line(const Runner& runner, bool elevated) {
 std::string command_line(const Runner& runner, const Command& command,
                          std::string_view precondition) {
   std::string line;
+  if (runner.pty) {
+    line += "stty icanon isig iexten icrnl; export PAGER=cat GIT_PAGER=cat SYSTEMD_PAGER=cat; ";
+  }
   if (!command.directory.empty()) {
     line += or_fail(runner, change_directory(runner, command.directory), kFailedDirectory);
   }
@@ -167,8 +170,6 @@ std::string command_line(const Runner& runner, const Command& command,
     line +=
         or_fail(runner, assign(runner, precondition) + R"( && eval "$_sg")", kFailedPrecondition);
   }
-  if (runner.pty)
-    line += "stty icanon isig iexten; export PAGER=cat GIT_PAGER=cat SYSTEMD_PAGER=cat; ";
   for (const auto& [name, value] : command.environment) {
     line += or_fail(runner, fmt::format(R"({} && export {}="$_sg")", assign(runner, value), name),
                     kFailedEnvironment);
@@ -200,8 +201,9 @@ bool is_argument_vector(std::string_view text) {
   return !quoted;
 }
 
-// /proc finds the groups that `timeout` and job control make within a session, and tells zombies
-// from the living. Without it, kill -0 is all there is.
+// /proc finds the groups that `timeout` and job control make within a session and the sessions that
+// sudo and su make below it, and tells zombies from the living. Without it, kill -0 is all there
+// is.
 std::string stop_script(const std::vector<long>& process_groups) {
   constexpr std::string_view kScript = R"sh(
 set +euf; unset IFS; export LC_ALL=C
@@ -214,13 +216,23 @@ find_groups() {
       case $said in *ermitted*) groups="$groups $id";; esac
     fi
   done
+  members= leaders= known=$ids
   for file in /proc/[0-9]*/stat; do
     read -r stat <"$file" || continue
-    set -- ${stat##*) }
-    case " $ids " in *" $3 "*|*" $4 "*)
-      case "$groups " in *" $3 "*) ;; *) [ "$1" = Z ] || groups="$groups $3";; esac;;
+    set -- ${stat%% *} ${stat##*) }
+    [ $# -gt 20 ] || continue # A name with a line break could pose as the fields.
+    pid=$1 state=$2 parent=$3 group=$4 session=$5
+    case " $ids " in
+      *" $group "*|*" $session "*)
+        members="$members $pid"
+        case "$groups " in *" $group "*) ;; *) [ "$state" = Z ] || groups="$groups $group";; esac;;
+      *) [ "$pid" != "$session" ] || leaders="$leaders $pid:$parent";;
     esac
   done
+  for leader in $leaders; do
+    case "$members " in *" ${leader#*:} "*) ids="$ids ${leader%:*}";; esac
+  done
+  [ "$ids" = "$known" ] || find_groups
   [ -n "$groups" ]
 }
 pause() { sleep "$1" || { [ "$1" != 0.5 ] || sleep 1; }; }

@@ -191,11 +191,11 @@ TEST(Run, InjectsASecretThatNeitherArgvNorOutputShows) {
   const auto finished =
       web.run("printf %s \"$PW\" > ~/got; cat /proc/[0-9]*/cmdline > ~/ps; echo \"$PW\"",
               {"--secret", "PW=db", "--json"});
-  auto answer = finished.json();
-  if (text_at(answer, "status") == "pending") {
-    ASSERT_EQ(web.gateway.call({"approve", text_at(answer, "id")}).exit_code, 0);
-    answer = web.gateway.json({"wait", text_at(answer, "id")});
-  }
+  ASSERT_EQ(finished.exit_code, 7) << "a secret asks, even on a trusted host" << finished;
+  const auto id = text_at(finished.json(), "id");
+  EXPECT_THAT(web.gateway.call({"approvals"}).out, HasSubstr("sets PW from the secret db"));
+  ASSERT_EQ(web.gateway.call({"approve", id}).exit_code, 0);
+  const auto answer = web.gateway.json({"wait", id});
   EXPECT_EQ(text_at(answer, "stdout"), "«REDACTED»\n");
   EXPECT_EQ(web.server.home().read("got"), value);
   EXPECT_FALSE(contains(web.server.home().read("ps"), "made-up value"));

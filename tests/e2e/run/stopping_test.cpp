@@ -28,10 +28,11 @@ void expect_timeouts_stop(const OneHost& web, const std::vector<std::string>& li
 
 TEST(Stopping, ATimeoutEndsAllThatTheCommandStarted) {
   const OneHost web;
-  expect_timeouts_stop(web, {"sleep 90 & echo $!; wait", "trap '' TERM; sleep 90 & echo $!; wait",
-                             "sh -c 'echo $$; exec sleep 90' | cat",
-                             "timeout 90 sh -c 'echo $$; exec sleep 90'; true",
-                             "echo $$; trap 'touch ~/tidied; exit' TERM; kill -STOP $$"});
+  expect_timeouts_stop(
+      web, {"sleep 90 & echo $!; wait", "trap '' TERM; sleep 90 & echo $!; wait",
+            "sh -c 'echo $$; exec sleep 90' | cat",
+            "timeout 90 sh -c 'echo $$; exec sleep 90'; true", "setsid sleep 90 & echo $!; wait",
+            "echo $$; trap 'touch ~/tidied; exit' TERM; kill -STOP $$"});
   EXPECT_TRUE(web.server.home().exists("tidied"));
 }
 
