@@ -58,6 +58,8 @@ struct Operation {
   bool starts_no_daemon = false;
   // Used by a front for its own ends: no verb, no tool, no help.
   bool internal = false;
+  // Without this argument, the command line passes its standard input on unasked.
+  std::string_view stdin_stands_for;
 
   [[nodiscard]] const Parameter* parameter(std::string_view wanted) const;
 };

@@ -43,6 +43,9 @@ Result<int> input_for(const api::Operation& operation, const api::Arguments& arg
   const auto* parameter = operation.parameter("stdin");
   if (parameter == nullptr) return -1;
   if (args.has("stdin")) return args.flag("stdin") ? STDIN_FILENO : -1;
+  if (!operation.stdin_stands_for.empty()) {
+    return args.has(operation.stdin_stands_for) || ::isatty(STDIN_FILENO) == 1 ? -1 : STDIN_FILENO;
+  }
   if (!os::stdin_has_data()) return -1;
   return fail(ErrorCode::invalid, "there is data on stdin, which would be lost; nothing ran",
               "give --stdin (-i) to pass it on, or --no-stdin (-n) to leave it unread");

@@ -1,0 +1,1 @@
+sshgate_library(edit sshgate_base sshgate_output PkgConfig::re2)

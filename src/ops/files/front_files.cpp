@@ -1,0 +1,105 @@
+#include "ops/files/front_files.hpp"
+
+#include <algorithm>
+#include <array>
+
+namespace sshgate::ops::files {
+namespace {
+
+constexpr std::size_t kChangesAtOnce = 1000;
+constexpr std::size_t kLongestListing = std::size_t{512} << 20U;
+
+Result<std::uint64_t> result_at(const Result<gate::Reply>& reply, std::size_t index) {
+  if (!reply) return fail(reply.error());
+  const auto& results = array_at(reply->fields, "results");
+  if (index < results.size() && results[index].is_int64()) return results[index].get_int64();
+  const auto* cause = index < results.size() ? results[index].if_string() : nullptr;
+  return fail(ErrorCode::failed,
+              cause != nullptr ? std::string{*cause} : "the caller did not answer",
+              "check the local path, its permissions and the free space");
+}
+
+json::object encode_change(const transfer::Change& change) {
+  constexpr std::array kKinds = {"make_directory", "set_attributes", "remove_file",
+                                 "remove_directory", "replace"};
+  json::object fields{{"kind", kKinds.at(static_cast<std::size_t>(change.kind))},
+                      {"path", change.path}};
+  if (!change.replacement.empty()) fields["replacement"] = base_name(change.replacement);
+  const auto& [owner, mode, modified] = change.attributes;
+  if (owner) {
+    fields["uid"] = owner->uid;
+    fields["gid"] = owner->gid;
+  }
+  if (mode) fields["mode"] = *mode;
+  if (modified) fields["modified"] = *modified;
+  return fields;
+}
+
+}  // namespace
+
+std::vector<Result<os::Fd>> FrontFiles::open(const std::vector<std::string>& paths, Open how) {
+  constexpr std::array kWays = {"read", "update", "create"};
+  auto reply = front_.ask(
+      "open_files", {{"how", kWays.at(static_cast<std::size_t>(how))}, {"paths", to_array(paths)}});
+  std::vector<Result<os::Fd>> files;
+  files.reserve(paths.size());
+  for (std::size_t i = 0; i < paths.size(); ++i) {
+    files.push_back(result_at(reply, i).and_then([&](std::uint64_t index) -> Result<os::Fd> {
+      if (index < reply->descriptors.size()) return std::move(reply->descriptors[index]);
+      return fail(ErrorCode::failed, "the daemon has too many files open", "try again");
+    }));
+  }
+  return files;
+}
+
+std::vector<Result<std::uint64_t>> FrontFiles::change(
+    const std::vector<transfer::Change>& changes) {
+  std::vector<Result<std::uint64_t>> results;
+  while (results.size() < changes.size()) {
+    const auto count = std::min(kChangesAtOnce, changes.size() - results.size());
+    json::object question;
+    auto& batch = question["changes"].emplace_array();
+    for (std::size_t i = 0; i < count; ++i)
+      batch.push_back(encode_change(changes[results.size() + i]));
+    const auto reply = front_.ask("change_files", std::move(question));
+    for (std::size_t i = 0; i < count; ++i) results.push_back(result_at(reply, i));
+  }
+  return results;
+}
+
+Result<std::vector<TreeEntry>> FrontFiles::walk(const std::string& root,
+                                                const os::WalkOptions& options) {
+  const auto reply =
+      TRY(front_.ask("walk_tree", {{"root", root},
+                                   {"excludes", to_array(options.excludes)},
+                                   {"descend", options.descend},
+                                   {"follow_file_links", options.follow_file_links}}));
+  const int listing = reply.descriptors.empty() ? -1 : reply.descriptors.front().get();
+  auto entries =
+      TRY(parse_listing(TRY(os::read_all(listing, kLongestListing, "the list of files"))));
+  // The gate judges paths below the root, so none may lead out of it.
+  const auto leads_out = [](const TreeEntry& entry) {
+    return ('/' + entry.path + '/').find("/../") != std::string::npos;
+  };
+  if (entries.empty() || std::ranges::any_of(entries, leads_out)) {
+    return fail(ErrorCode::failed, "the list of local files is damaged", "try again");
+  }
+  return entries;
+}
+
+Result<FileInfo> FrontFiles::info(const std::string& path) {
+  return TRY(walk(path, {.descend = false})).front().info;
+}
+
+Result<> FrontFiles::make_parents(const std::string& path) {
+  std::vector<transfer::Change> changes;
+  for (auto slash = path.find('/', 1); slash != std::string::npos;
+       slash = path.find('/', slash + 1)) {
+    changes.push_back(
+        {.kind = transfer::Change::Kind::make_directory, .path = path.substr(0, slash)});
+  }
+  for (const auto& made : change(changes)) TRY(made);
+  return {};
+}
+
+}  // namespace sshgate::ops::files

@@ -1,0 +1,131 @@
+#include "ops/files/restore.hpp"
+
+#include <set>
+
+#include "base/os/file.hpp"
+#include "base/utf8.hpp"
+#include "crypto/sha256.hpp"
+#include "transfer/stripes.hpp"
+
+namespace sshgate::ops::files {
+namespace {
+
+// The backup has resolved paths. A link in one of them now would lead somewhere never judged.
+Result<> check_directories(Site& site, const transfer::Backup& backup, Survey& found) {
+  std::set<std::string> directories;
+  for (const auto& file : backup.files) directories.insert(os::parent_of(file.path));
+  for (const auto& directory : directories) {
+    auto place = TRY(site.remote().locate(directory));
+    if (place.obstacle) return fail(*place.obstacle);
+    if (place.path != directory) {
+      return fail(ErrorCode::failed, printable(directory) + " now leads somewhere else",
+                  "put the directory back first");
+    }
+    if (place.info.exists()) continue;
+    place.missing_parents.push_back(directory);
+    found.missing_directories.push_back(std::move(place));
+  }
+  return {};
+}
+
+Result<> look_at_all(transfer::Session& session, std::vector<Restoration>& files) {
+  Result<> looked;
+  for (auto& file : files) {
+    session.client().stat(file.saved.path, false, [&](const Result<FileInfo>& info) {
+      file.now = info.value_or(FileInfo{});
+      if (!info && info.error().code != ErrorCode::not_found) looked = fail(info.error());
+    });
+  }
+  session.settle();
+  return looked.map_error(transfer::nothing_changed);
+}
+
+Result<> load_contents(Site& site, std::vector<Restoration>& files) {
+  std::vector<Restoration*> small;
+  std::vector<bool> kept;
+  std::uint64_t total = 0;
+  for (auto& file : files) {
+    if (file.now.kind != FileKind::file || file.now.size > transfer::kLargestBackedUpFile) continue;
+    small.push_back(&file);
+    kept.push_back((total += file.now.size) <= transfer::kLargestBackup);
+  }
+  const auto wanted = [&](std::size_t i) {
+    return transfer::Wanted{small[i]->saved.path, small[i]->now.size};
+  };
+  return transfer::load_all(site.remote(), small.size(), wanted,
+                            [&](const auto& unit, auto loaded) {
+                              for (std::size_t i = 0; i < loaded.size(); ++i) {
+                                if (!loaded[i]) continue;
+                                auto& file = *small[unit.files[i]];
+                                file.now_sha256 = crypto::sha256_hex(loaded[i]->bytes);
+                                if (kept[unit.files[i]])
+                                  file.now_bytes = std::move(loaded[i]->bytes);
+                              }
+                            });
+}
+
+bool is_as_it_was_left(const Restoration& file) {
+  const auto& after = file.saved.after;
+  if (file.now.kind != after.kind || !after.exists()) return file.now.kind == after.kind;
+  if (!file.saved.after_sha256.empty()) return file.now_sha256 == file.saved.after_sha256;
+  return file.now.size == after.size && file.now.modified == after.modified;
+}
+
+Result<bool> is_restored(const Restoration& file, const transfer::Backup& backup) {
+  const auto& before = file.saved.before;
+  if (file.now.kind != before.kind || !before.exists()) return file.now.kind == before.kind;
+  return file.now.mode == before.mode &&
+         file.now_sha256 == crypto::sha256_hex(TRY(backup.old_bytes(file.saved)));
+}
+
+}  // namespace
+
+Result<Survey> survey(Site& site, const transfer::Backup& backup) {
+  Survey found;
+  TRY(check_directories(site, backup, found));
+  std::vector<Restoration> files;
+  files.reserve(backup.files.size());
+  for (const auto& saved : backup.files) files.push_back({.saved = saved});
+  TRY(look_at_all(site.session(), files));
+  TRY(load_contents(site, files));
+  for (auto& file : files) {
+    if (TRY(is_restored(file, backup))) continue;
+    TRY(require_file({.path = file.saved.path, .info = file.now}, true));
+    if (!is_as_it_was_left(file)) found.changed.push_back(file.saved.path);
+    found.files.push_back(std::move(file));
+  }
+  return found;
+}
+
+Result<> restore(transfer::Session& session, const transfer::Backup& backup, const Survey& survey) {
+  for (const auto& place : survey.missing_directories) TRY(transfer::make_parents(session, place));
+  std::vector<std::string> contents;
+  for (const auto& file : survey.files) contents.push_back(TRY(backup.old_bytes(file.saved)));
+
+  Result<> outcome;
+  const auto note = [&outcome](const auto& result) {
+    if (!result && outcome) outcome = fail(result.error());
+  };
+  auto& client = session.client();
+  for (std::size_t i = 0; i < survey.files.size() && outcome; ++i) {
+    const auto& [saved, now, now_bytes, now_sha256] = survey.files[i];
+    if (saved.before.exists()) {
+      transfer::store(client,
+                      {.path = saved.path,
+                       .old_info = now,
+                       .old_bytes = now_bytes,
+                       .bytes = contents[i],
+                       .mode = saved.before.mode,
+                       .modified = saved.before.modified,
+                       .owner = transfer::Owner{saved.before.uid, saved.before.gid}},
+                      note);
+    } else {
+      client.change({.kind = transfer::Change::Kind::remove_file, .path = saved.path}, note);
+    }
+    session.pump_until([&] { return client.output().empty(); });
+  }
+  session.settle();
+  return outcome;
+}
+
+}  // namespace sshgate::ops::files

@@ -1,0 +1,216 @@
+#include "ops/files/site.hpp"
+
+#include <algorithm>
+#include <condition_variable>
+#include <filesystem>
+#include <mutex>
+
+#include <fmt/format.h>
+
+#include "base/utf8.hpp"
+#include "ops/reach/target.hpp"
+
+namespace sshgate::ops::files {
+namespace {
+
+using policy::Verdict;
+
+constexpr std::size_t kMostPathsListed = 200;
+constexpr Duration kReservationPoll{100};
+
+struct Reservations : gate::Resident {
+  explicit Reservations(gate::Services& /*services*/) {}
+
+  std::mutex mutex;
+  std::condition_variable released;
+  std::set<std::string> names;
+};
+
+Result<> unless_denied(const policy::Judgement& judgement) {
+  if (judgement.verdict != Verdict::deny) return {};
+  return fail(ErrorCode::denied, judgement.reason, judgement.next_step);
+}
+
+std::string deciding_rule(const gate::Effect& effect, const policy::Judgement& judgement) {
+  auto key = fmt::format("{} {}", effect.index(), policy::name_of(judgement.verdict));
+  for (const auto& part : judgement.parts) key += ' ' + part.rule;
+  return key;
+}
+
+// SFTP writes C:\Temp as /C:/Temp.
+std::string in_sftp_form(std::string path, const inventory::Host& host) {
+  if (host.os != "windows") return path;
+  std::ranges::replace(path, '\\', '/');
+  return path.size() >= 2 && path[1] == ':' ? '/' + path : path;
+}
+
+}  // namespace
+
+Result<std::unique_ptr<Site>> Site::on(gate::Call& call, gate::Target target) {
+  std::unique_ptr<Site> site{new Site{call, std::move(target)}};
+  site->options.elevation = TRY(elevation_for(call, *site->target_.host));
+  site->options.idle_ttl = call.args.duration("cache_ttl");
+  site->options.no_cache = call.args.has("cache") && !call.args.flag("cache");
+  if (const auto timeout = call.args.duration("timeout")) {
+    site->options.deadline = Clock::now() + *timeout;
+  }
+  return site;
+}
+
+Result<std::unique_ptr<Site>> Site::on(gate::Call& call) {
+  return on(call, TRY(resolve_target(call)));
+}
+
+std::string Site::elevated_to() const {
+  if (!options.elevation) return {};
+  return options.elevation->user.empty() ? "root" : options.elevation->user;
+}
+
+gate::Effect Site::effect_on(const std::string& path, PathUse use, bool recursive) const {
+  return gate::UseRemotePath{&target_, {path, use, recursive, elevated_to()}};
+}
+
+Verdict Site::verdict_on(const std::string& path, PathUse use) const {
+  return call_.judge(effect_on(path, use)).verdict;
+}
+
+Verdict Site::verdict_on(const Place& place, PathUse use) const {
+  return std::max(verdict_on(place.named, use), verdict_on(place.path, use));
+}
+
+Result<> Site::connect(const std::string& path, PathUse use) {
+  gate::Effect look = gate::Probe{&target_};
+  if (path.starts_with('/')) {
+    const auto named = std::filesystem::path{path}.lexically_normal().string();
+    if (verdict_on(named, use) == Verdict::deny) return state(effect_on(named, use));
+    if (verdict_on(named, PathUse::list) != Verdict::deny) look = effect_on(named, PathUse::list);
+  } else if (options.elevation) {
+    return fail(ErrorCode::invalid, "with --sudo it is not clear whose home a relative path is in",
+                "give the whole path, from /");
+  }
+  if (remote_) return {};
+  looking_ = TRY(call_.preview({.effects = {look}})).permit;
+  remote_.emplace(TRY(access_to(call_, *looking_, target_)), options);
+  return {};
+}
+
+Result<Place> Site::find(std::string path, PathUse use) {
+  path = in_sftp_form(std::move(path), *target_.host);
+  TRY(connect(path, use));
+  auto place = TRY(remote_->locate(path));
+  if (verdict_on(place, PathUse::list) != Verdict::allow) keep_quiet();
+  return place;
+}
+
+Result<> Site::state(const Place& place, PathUse use, bool recursive) {
+  if (place.named != place.path) TRY(state(effect_on(place.named, use, recursive)));
+  TRY(state(effect_on(place.path, use, recursive)));
+  return place.obstacle ? fail(*place.obstacle) : Result<>{};
+}
+
+Result<> Site::state(gate::Effect effect) {
+  const auto judgement = call_.judge(effect);
+  deciding_rules_.insert(deciding_rule(effect, judgement));
+  effects_.push_back(std::move(effect));
+  return unless_denied(judgement);
+}
+
+Result<> Site::state_if_distinct(gate::Effect effect) {
+  const auto judgement = call_.judge(effect);
+  if (deciding_rules_.insert(deciding_rule(effect, judgement)).second) {
+    effects_.push_back(std::move(effect));
+  }
+  return unless_denied(judgement);
+}
+
+Result<> Site::look(const Place& place, PathUse use) {
+  const auto effect = effect_on(place.path, use);
+  if (call_.judge(effect).verdict == Verdict::deny) return state(effect);
+  if (!TRY(call_.preview({.effects = {effect}})).may_show ||
+      verdict_on(place.named, use) != Verdict::allow) {
+    keep_quiet();
+  }
+  return {};
+}
+
+bool Site::may_tell(const Error& error) const {
+  if (effects_.empty()) return may_show_ || !remote_;
+  return error.code != ErrorCode::denied && (may_show_ || transfer::is_interruption(error));
+}
+
+void Site::add_effects_to(gate::Intent& intent) const {
+  intent.effects.insert(intent.effects.end(), effects_.begin(), effects_.end());
+}
+
+Result<> Site::proceed(const Permit& permit) {
+  return remote_->continue_under(TRY(access_to(call_, permit, target_)));
+}
+
+Result<> Site::admit(const Error* failure, gate::Intent intent) {
+  if (failure != nullptr) {
+    if (may_tell(*failure)) return fail(*failure);
+    intent.details = "It changes nothing, and tells the caller: " + failure->cause;
+  }
+  add_effects_to(intent);
+  admitted_ = TRY(call_.admit(intent));
+  return failure != nullptr ? fail(*failure) : proceed(*admitted_);
+}
+
+Result<> Site::reserve(const std::string& name, IfBusy if_busy) {
+  auto& all = call_.services.resident<Reservations>();
+  std::unique_lock lock{all.mutex};
+  while (!all.names.insert(name).second) {
+    if (if_busy == IfBusy::refuse || Clock::now() >= options.deadline) {
+      return fail(ErrorCode::failed, "another request is writing to " + printable(name),
+                  "wait for it to end; `sshgate jobs` lists it");
+    }
+    if (call_.stop().requested()) return fail(transfer::cancellation());
+    all.released.wait_for(lock, kReservationPoll);
+  }
+  lock.unlock();
+  reservations_.emplace_back(nullptr, [&all, name](void*) {
+    const std::lock_guard releasing{all.mutex};
+    all.names.erase(name);
+    all.released.notify_all();
+  });
+  return {};
+}
+
+transfer::BackupWriter Site::new_backup() const {
+  return {backup_directory(call_),
+          call_.job->id(),
+          {host(), ssh::destination_of(target_.route), call_.caller.uid,
+           options.elevation.has_value()}};
+}
+
+std::string backup_directory(const gate::Call& call) { return call.services.home.path("undo"); }
+
+Result<> require_file(const Place& place, bool may_be_missing) {
+  const auto kind = place.info.kind;
+  if (kind == FileKind::file || (kind == FileKind::missing && may_be_missing)) return {};
+  if (kind == FileKind::missing) {
+    return fail(transfer::file_error(transfer::Refusal::missing, "find", place.path,
+                                     "No such file or directory"));
+  }
+  return fail(ErrorCode::failed, fmt::format("{} is a {}", printable(place.path), name_of(kind)),
+              "name a regular file; `sshgate ls` lists a directory");
+}
+
+std::string listed(std::string_view heading, const std::vector<std::string>& paths) {
+  if (paths.empty()) return {};
+  auto text = fmt::format("{} ({}):\n", heading, paths.size());
+  for (std::size_t i = 0; i < std::min(paths.size(), kMostPathsListed); ++i) {
+    text += fmt::format("  {}\n", printable(paths[i]));
+  }
+  if (paths.size() > kMostPathsListed) {
+    text += fmt::format("  and {} more\n", paths.size() - kMostPathsListed);
+  }
+  return text;
+}
+
+json::array first_of(const std::vector<std::string>& paths) {
+  return to_array({paths.begin(),
+                   paths.begin() + std::min<std::ptrdiff_t>(std::ssize(paths), kMostPathsListed)});
+}
+
+}  // namespace sshgate::ops::files

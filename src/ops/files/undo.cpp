@@ -1,0 +1,150 @@
+#include <fmt/format.h>
+
+#include "base/id.hpp"
+#include "base/text.hpp"
+#include "base/utf8.hpp"
+#include "crypto/sha256.hpp"
+#include "edit/diff.hpp"
+#include "ops/files/restore.hpp"
+#include "ops/files/verbs.hpp"
+#include "ops/reach/target.hpp"
+
+namespace sshgate::ops::files {
+namespace {
+
+constexpr std::size_t kPathsStatedSingly = 20;
+
+// One host's share of an undo.
+struct Undoing {
+  transfer::Backup backup;
+  std::unique_ptr<Site> site;
+  Survey found;
+
+  [[nodiscard]] std::vector<std::string> paths() const {
+    std::vector<std::string> paths;
+    for (const auto& file : found.files) paths.push_back(file.saved.path);
+    return paths;
+  }
+};
+
+Result<std::vector<transfer::Backup>> backups_to_undo(const gate::Call& call) {
+  const auto id = call.args.text("id");
+  std::vector<transfer::Backup> backups;
+  if (is_id(id, "r")) backups = TRY(transfer::backups_of(backup_directory(call), id));
+  std::erase_if(backups,
+                [&](const auto& backup) { return backup.label.caller_uid != call.caller.uid; });
+  if (backups.empty()) {
+    return fail(ErrorCode::invalid,
+                fmt::format("{} replaced no file, or its backup has expired", quote(id)),
+                "give the id that a write, an edit or an overwriting upload answered with");
+  }
+  std::ranges::sort(backups, {}, [](const auto& backup) { return backup.label.host; });
+  return backups;
+}
+
+Result<std::unique_ptr<Site>> site_of(gate::Call& call, const transfer::BackupLabel& label) {
+  const auto* host = TRY(call.settings->inventory.host(label.host));
+  auto target = TRY(resolve_target(call, *host));
+  if (ssh::destination_of(target.route) != label.destination) {
+    return fail(ErrorCode::invalid,
+                label.host + " is no longer the machine and account that it was",
+                "ask the operator to point it back first");
+  }
+  call.args.set("sudo", label.elevated);
+  auto site = Site::on(call, std::move(target));
+  call.args.erase("sudo");
+  return site;
+}
+
+Result<> prepare_undoing(Undoing& undoing) {
+  auto& site = *undoing.site;
+  const auto& args = site.call().args;
+  const auto& files = undoing.backup.files;
+  const auto use = args.flag("dry_run") ? PathUse::list : PathUse::write;
+  for (std::size_t i = 0; i < files.size(); ++i) {
+    const auto effect = site.effect_on(files[i].path, use);
+    TRY(i < kPathsStatedSingly ? site.state(effect) : site.state_if_distinct(effect));
+  }
+  TRY(site.find(files.front().path, use));
+  TRY(site.reserve(site.host() + ':' + files.front().path, Site::IfBusy::wait));
+  undoing.found = TRY(survey(site, undoing.backup));
+  const auto& changed = undoing.found.changed;
+  if (changed.empty() || args.flag("force")) return {};
+  return fail(
+      ErrorCode::failed,
+      fmt::format("{}{} has changed since on {}; nothing was restored", printable(changed.front()),
+                  changed.size() > 1 ? fmt::format(" (and {} more)", changed.size() - 1) : "",
+                  site.host()),
+      "undo the later change first, or add --force to drop it");
+}
+
+Result<> describe_undoing(const Undoing& undoing, gate::Intent& intent) {
+  const auto& site = *undoing.site;
+  intent.details += listed("restores on " + site.host(), undoing.paths()) +
+                    listed("drops later changes to", undoing.found.changed);
+  std::vector<std::string> too_large;
+  for (const auto& file : undoing.found.files) {
+    intent.fingerprint +=
+        fmt::format("{} {} {}\n", file.now_sha256, file.now.size, file.now.modified);
+    if (file.now.exists() && !file.now_bytes) too_large.push_back(file.saved.path);
+  }
+  intent.details += listed("too large to back up in turn", too_large);
+  if (undoing.found.files.size() != 1) return {};
+  const auto& file = undoing.found.files.front();
+  const auto now = file.now_bytes.value_or("");
+  const auto old = TRY(undoing.backup.old_bytes(file.saved));
+  if (!too_large.empty() ||
+      site.verdict_on(file.saved.path, PathUse::read) == policy::Verdict::deny)
+    return {};
+  const auto& redaction = site.call().settings->redaction;
+  intent.details += edit::unified_diff(file.saved.path, redaction.mask(now), redaction.mask(old))
+                        .substr(0, kLongestAnswerText);
+  return {};
+}
+
+Result<> carry_out_undoing(Undoing& undoing) {
+  auto backup = undoing.site->new_backup();
+  for (const auto& file : undoing.found.files) {
+    if (file.now.exists() && !file.now_bytes) continue;
+    const auto restored = TRY(undoing.backup.old_bytes(file.saved));
+    TRY(backup.add({file.saved.path, file.now, file.saved.before, crypto::sha256_hex(restored)},
+                   file.now_bytes.value_or("")));
+  }
+  TRY(backup.commit());
+  return restore(undoing.site->session(), undoing.backup, undoing.found);
+}
+
+}  // namespace
+
+Result<api::Answer> undo(gate::Call& call) {
+  std::optional<Permit> permit;  // Outlives the sites.
+  std::vector<Undoing> hosts;
+  gate::Intent intent;
+  for (auto& backup : TRY(backups_to_undo(call))) {
+    auto site = TRY(site_of(call, backup.label));
+    auto& undoing = hosts.emplace_back(Undoing{std::move(backup), std::move(site)});
+    const auto prepared = prepare_undoing(undoing);
+    if (!prepared) TRY(undoing.site->admit(prepared));
+    TRY(describe_undoing(undoing, intent));
+    undoing.site->add_effects_to(intent);
+  }
+  permit = TRY(call.admit(intent));
+
+  const bool dry_run = call.args.flag("dry_run");
+  api::Answer answer;
+  std::vector<std::string> restored;
+  for (auto& undoing : hosts) {
+    TRY(undoing.site->proceed(*permit));
+    if (!dry_run) TRY(carry_out_undoing(undoing));
+    for (const auto& path : undoing.paths()) {
+      restored.push_back(hosts.size() > 1 ? undoing.site->host() + ':' + path : path);
+    }
+  }
+  answer.fields[dry_run ? "would_restore" : "restored"] = first_of(restored);
+  answer.text = restored.empty() ? "nothing to restore: the old content is already there\n"
+                                 : listed(dry_run ? "would restore" : "restored", restored);
+  call.job->add_to_record("undoes", json::value(call.args.text("id")));
+  return answer;
+}
+
+}  // namespace sshgate::ops::files

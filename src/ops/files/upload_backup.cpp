@@ -1,0 +1,91 @@
+#include "ops/files/upload_backup.hpp"
+
+#include <mutex>
+
+#include "base/utf8.hpp"
+#include "edit/document.hpp"
+#include "transfer/stripes.hpp"
+
+namespace sshgate::ops::files {
+
+UploadBackup::UploadBackup(Shipment& shipment)
+    : shipment_(shipment), old_(shipment.plan.files.size() + shipment.plan.removals.size()) {
+  std::uint64_t total = 0;
+  for (std::size_t index = 0; index < old_.size(); ++index) {
+    const auto& old = item(index).target;
+    if (!old.exists() || old.kind == FileKind::directory) continue;
+    const auto path = shipment.plan.target_of(item(index));
+    if (old.kind == FileKind::file && old.size <= transfer::kLargestBackedUpFile &&
+        total + old.size <= transfer::kLargestBackup &&
+        shipment.site.verdict_on(path, PathUse::read) != policy::Verdict::deny) {
+      total += old.size;
+      chosen_.push_back(index);
+    } else {
+      left_out_.push_back(path);
+    }
+  }
+}
+
+const transfer::Item& UploadBackup::item(std::size_t index) const {
+  const auto& plan = shipment_.plan;
+  return index < plan.files.size() ? plan.files[index] : plan.removals[index - plan.files.size()];
+}
+
+Result<bool> UploadBackup::take() {
+  const auto& plan = shipment_.plan;
+  auto backup = shipment_.site.new_backup();
+  const auto save = [&](std::size_t index, const Result<transfer::Loaded>& old,
+                        const Result<os::Fd>& source) -> Result<> {
+    const auto& file = item(index);
+    if (!old) return old.error().code == ErrorCode::not_found ? Result<>{} : fail(old.error());
+    transfer::SavedFile saved{plan.target_of(file), old->info, file.source};
+    if (file.source.exists() && file.source.size <= transfer::kLargestBackedUpFile && source) {
+      saved.after_sha256 = TRY(transfer::digest_of(source->get(), file.source.size));
+    }
+    old_[index].saved = true;
+    old_[index].markers = static_cast<std::int64_t>(edit::count_markers(old->bytes));
+    return backup.add(std::move(saved), old->bytes);
+  };
+
+  std::mutex mutex;
+  Result<> outcome;
+  const auto wanted = [&](std::size_t i) {
+    return transfer::Wanted{plan.target_of(item(chosen_[i])), item(chosen_[i]).target.size};
+  };
+  TRY(transfer::load_all(
+      shipment_.site.remote(), chosen_.size(), wanted, [&](const auto& unit, auto loaded) {
+        std::vector<std::string> paths;
+        for (const auto i : unit.files) {
+          if (item(chosen_[i]).source.exists()) paths.push_back(plan.source_of(item(chosen_[i])));
+        }
+        auto sources = shipment_.local.open(paths, transfer::LocalFiles::Open::read);
+        sources.resize(loaded.size());  // Removals come last, and have no source.
+        for (std::size_t i = 0; i < loaded.size(); ++i) {
+          auto saved = save(chosen_[unit.files[i]], loaded[i], sources[i]);
+          const std::lock_guard lock{mutex};
+          if (outcome) outcome = std::move(saved);
+        }
+      }));
+  if (!outcome)
+    outcome.error().cause = "nothing was changed, for lack of a backup: " + outcome.error().cause;
+  TRY(outcome);
+  TRY(backup.commit());
+  return !backup.empty();
+}
+
+transfer::CopyHooks UploadBackup::hooks() {
+  const auto inspect = [this](std::size_t file, std::string_view bytes,
+                              std::size_t beyond) -> Result<> {
+    if (bytes.find('\0') != std::string_view::npos) return {};
+    // A marker counts in the piece where it starts.
+    const auto markers = static_cast<std::int64_t>(edit::count_markers(
+        {bytes.data(), bytes.size() + std::min(beyond, output::kRedacted.size() - 1)}));
+    if (markers == 0 || (old_[file].markers -= markers) >= 0) return {};
+    auto refusal = edit::new_marker_refused().value();
+    refusal.cause = printable(shipment_.plan.source_of(item(file))) + ": " + refusal.cause;
+    return fail(std::move(refusal));
+  };
+  return {.inspect = inspect, .has_backup = [this](std::size_t file) { return old_[file].saved; }};
+}
+
+}  // namespace sshgate::ops::files

@@ -1,0 +1,40 @@
+// Keeps what an upload is about to overwrite or delete.
+#pragma once
+
+#include <atomic>
+#include <string>
+#include <vector>
+
+#include "ops/files/shipment.hpp"
+
+namespace sshgate::ops::files {
+
+class UploadBackup {
+ public:
+  // Chooses what fits the limits and may be read. The shipment must have its plan.
+  explicit UploadBackup(Shipment& shipment);
+
+  [[nodiscard]] const std::vector<std::string>& left_out() const { return left_out_; }
+
+  // After the verdict. True if there is now something to undo.
+  [[nodiscard]] Result<bool> take();
+
+  // They know which files have a backup, and refuse one that would gain a redaction marker.
+  [[nodiscard]] transfer::CopyHooks hooks();
+
+ private:
+  // The plan's files, followed by its removals.
+  [[nodiscard]] const transfer::Item& item(std::size_t index) const;
+
+  struct Old {
+    bool saved = false;
+    std::atomic<std::int64_t> markers = 0;  // That the new content may still have.
+  };
+
+  Shipment& shipment_;
+  std::vector<std::size_t> chosen_;
+  std::vector<Old> old_;
+  std::vector<std::string> left_out_;
+};
+
+}  // namespace sshgate::ops::files

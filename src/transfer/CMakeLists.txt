@@ -1,0 +1,1 @@
+sshgate_library(transfer sshgate_base sshgate_crypto sshgate_remote)

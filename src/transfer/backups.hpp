@@ -1,0 +1,70 @@
+// What writes replaced, kept in sshgate's home so that they can be undone.
+#pragma once
+
+#include <mutex>
+#include <string>
+#include <vector>
+
+#include "base/file_tree.hpp"
+#include "base/os/fd.hpp"
+
+namespace sshgate::transfer {
+
+inline constexpr std::uint64_t kLargestBackedUpFile = 16 * 1024 * 1024;
+inline constexpr std::uint64_t kLargestBackup = 64 * 1024 * 1024;  // For one request on one host.
+
+struct SavedFile {
+  std::string path;
+  FileInfo before;           // Missing if the request created the file.
+  FileInfo after;            // Missing if it removed the file. Kind, size and time.
+  std::string after_sha256;  // Empty for a file so large that size and time must do.
+  std::uint64_t offset = 0;  // Of the old content in the backup.
+};
+
+struct BackupLabel {
+  std::string host;
+  std::string destination;  // Where the host's name led at the time.
+  unsigned caller_uid = 0;
+  bool elevated = false;
+};
+
+// One request's backup for one host. Unless committed, it leaves nothing behind.
+class BackupWriter {
+ public:
+  BackupWriter(std::string directory, const std::string& request_id, BackupLabel label);
+  BackupWriter(const BackupWriter&) = delete;
+  BackupWriter& operator=(const BackupWriter&) = delete;
+  ~BackupWriter();
+
+  [[nodiscard]] Result<> add(SavedFile file, std::string_view old_bytes);  // From any thread.
+  [[nodiscard]] bool empty() const { return files_.empty(); }
+
+  // Once this returns the backup is on disk, and the files may be changed.
+  [[nodiscard]] Result<> commit();
+  void discard();  // For a change that did not happen after all.
+
+ private:
+  std::string directory_;
+  std::string path_;
+  BackupLabel label_;
+  bool committed_ = false;
+
+  std::mutex mutex_;
+  os::Fd file_;
+  std::uint64_t size_ = 0;
+  std::vector<SavedFile> files_;
+};
+
+struct Backup {
+  BackupLabel label;
+  std::vector<SavedFile> files;
+  os::Fd contents;
+
+  [[nodiscard]] Result<std::string> old_bytes(const SavedFile& file) const;
+};
+
+// One for each host; none if the request replaced nothing or its backups have expired.
+[[nodiscard]] Result<std::vector<Backup>> backups_of(const std::string& directory,
+                                                     const std::string& request_id);
+
+}  // namespace sshgate::transfer

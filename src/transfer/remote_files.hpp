@@ -1,0 +1,70 @@
+// The way to one host's files for the length of a call: SFTP, else a server or a shell that we
+// start.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "remote/command.hpp"
+#include "transfer/remote_tree.hpp"
+#include "transfer/session.hpp"
+#include "transfer/sftp/exchange.hpp"
+
+namespace sshgate::transfer {
+
+struct RemoteOptions {
+  std::optional<remote::Elevation> elevation;
+  std::optional<Duration> idle_ttl;
+  bool no_cache = false;
+  Deadline deadline = kNoDeadline;
+  // A server lets 2 MiB be under way on a channel, so distance is overcome by having several.
+  std::size_t most_stripes = 8;
+};
+
+class RemoteFiles {
+ public:
+  RemoteFiles(const remote::Access& access, RemoteOptions options)
+      : access_(access), options_(std::move(options)) {}
+
+  // From the permit for a look to the one for the work itself.
+  [[nodiscard]] Result<> continue_under(const remote::Access& access);
+
+  // Drops the session and allows a minute more, whatever the time limit was: for putting back.
+  void start_over(const remote::Access& access);
+
+  // The first call opens the session, in the same round trip.
+  [[nodiscard]] Result<Place> locate(const std::string& path);
+  [[nodiscard]] Session& session() { return *session_; }  // After locate().
+  [[nodiscard]] const remote::Access& access() const { return *access_; }
+  [[nodiscard]] const RemoteOptions& options() const { return options_; }
+
+  // Another session, on a connection that no command uses. Safe to call from any thread while
+  // session() is left alone. `give_up` ends only the wait for it.
+  [[nodiscard]] Result<std::unique_ptr<Session>> open_stripe(unsigned index,
+                                                             const Stop& give_up) const;
+
+  // The SHA-256 of a file's first bytes; nothing if the host cannot run the commands for it.
+  [[nodiscard]] std::optional<std::string> digest(const std::string& path,
+                                                  std::uint64_t length) const;
+
+ private:
+  struct Lane {
+    ssh::Lane kind = ssh::Lane::commands;
+    unsigned stripe = 0;
+  };
+
+  [[nodiscard]] Result<std::unique_ptr<Session>> open(Lane lane, const Stop& give_up) const;
+  [[nodiscard]] Result<std::unique_ptr<Session>> open_subsystem(Lane lane,
+                                                                const Stop& give_up) const;
+  [[nodiscard]] Result<std::unique_ptr<Session>> start_server(Lane lane, const Stop& give_up) const;
+  [[nodiscard]] std::optional<sftp::Features> known_features() const;
+  [[nodiscard]] Duration time_left(Duration at_most) const;
+
+  std::optional<remote::Access> access_;
+  RemoteOptions options_;
+  bool has_subsystem_ = true;
+  std::unique_ptr<Session> session_;
+};
+
+}  // namespace sshgate::transfer

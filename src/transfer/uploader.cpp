@@ -1,0 +1,215 @@
+#include "base/os/tree.hpp"
+#include "base/utf8.hpp"
+#include "transfer/copier.hpp"
+
+namespace sshgate::transfer {
+namespace {
+
+constexpr std::size_t kLargestWholeUpload = 64 * kPieceBytes;
+
+class Uploader final : public Copier {
+ public:
+  using Copier::Copier;
+
+ private:
+  std::vector<Result<>> apply(const std::vector<Change>& changes) override {
+    std::vector<Result<>> results(changes.size());
+    auto& session = ends_.remote.session();
+    for (std::size_t i = 0; i < changes.size(); ++i) {
+      session.client().change(changes[i],
+                              [&results, i](Result<> result) { results[i] = std::move(result); });
+    }
+    session.settle();
+    for (std::size_t i = 0; i < changes.size(); ++i) {
+      // Another call may have made it, or an out-of-order server tried it before its parent.
+      if (!results[i] && changes[i].kind == Change::Kind::make_directory) {
+        results[i] = make_directory(session, changes[i]);
+        if (!results[i]) break;
+      }
+    }
+    return results;
+  }
+
+  void create_parts(const std::vector<std::size_t>& files) override {
+    auto& session = ends_.remote.session();
+    for (const auto file : files) {
+      const auto& item = plan_.files[file];
+      create_part(session.client(), file, {}, {.owner = attributes_for(item).owner},
+                  [this, file] { schedule_.add_pieces(file, 0, plan_.files[file].source.size); });
+    }
+    session.settle();
+  }
+
+  bool part_holds(const Item& item, std::uint64_t length) override {
+    auto& session = ends_.remote.session();
+    const auto part = part_of(item);
+    const auto info =
+        session.wait<FileInfo>([&](auto done) { session.client().stat(part, false, done); });
+    if (!info || info->kind != FileKind::file || info->size < length ||
+        info->size > item.source.size) {
+      return false;
+    }
+    const auto source = ends_.local.open_one(plan_.source_of(item), LocalFiles::Open::read);
+    return source && same_start(ends_.remote, part, source->get(), length).value_or(true);
+  }
+
+  void start_batch(Stripe& stripe, const Unit& unit) override {
+    std::vector<std::string> paths;
+    for (const auto file : unit.files) paths.push_back(plan_.source_of(plan_.files[file]));
+    const auto sources = ends_.local.open(paths, LocalFiles::Open::read);
+    auto& client = stripe.session.client();
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+      const auto file = unit.files[i];
+      const auto read = sources[i].and_then(
+          [&](const os::Fd& source) { return read_whole(file, source.get(), stripe.buffer); });
+      if (!succeeded(file, read.and_then([&] { return hooks_.inspect(file, stripe.buffer, 0); })))
+        continue;
+      create_part(client, file, stripe.buffer, attributes_for(plan_.files[file]),
+                  [this, &client, file] {
+                    schedule_.count_done(plan_.files[file].source.size);
+                    put_in_place(client, file);
+                  });
+    }
+    stripe.under_way -= unit.bytes;  // The channel's window alone holds an upload back.
+  }
+
+  void start_piece(Stripe& stripe, const Unit& piece) override {
+    stripe.under_way -= piece.bytes;
+    const auto file = piece.files.front();
+    const auto source = read_piece(stripe, piece);
+    if (!succeeded(file, source)) return;
+    auto& client = stripe.session.client();
+    client.write({.path = part_of(plan_.files[file]),
+                  .offset = piece.offset,
+                  .bytes = std::string_view{stripe.buffer}.substr(0, piece.bytes)},
+                 [this, &client, piece, file, fd = *source](const Result<Written>& written) {
+                   if (was_written(file, written) && completes_file(piece) &&
+                       succeeded(file, still_as_planned(file, fd->get()))) {
+                     finish_large(client, file);
+                   }
+                 });
+  }
+
+  // Files whose directory, owner or mount allows no part file to replace them.
+  void finish_stragglers() override {
+    for (const auto file : refused_) {
+      if (!schedule_.halted()) succeeded(file, overwrite(file));
+    }
+  }
+
+  bool was_written(std::size_t file, const Result<Written>& written) {
+    if (written == Written::refused) schedule_.fail_file(file, refusal_of(file));
+    return succeeded(file, written) && *written == Written::done;
+  }
+
+  [[nodiscard]] Error refusal_of(std::size_t file) const {
+    return write_refused(plan_.target_of(plan_.files[file]));
+  }
+
+  void leave_for_last(std::size_t file, const Error& refusal) {
+    if (is_interruption(refusal) || !hooks_.has_backup(file))
+      return schedule_.fail_file(file, refusal);
+    const std::lock_guard lock{mutex_};
+    refused_.push_back(file);
+  }
+
+  void create_part(FileClient& client, std::size_t file, std::string_view bytes,
+                   const Attributes& attributes, std::function<void()> then) {
+    const auto part = part_of(plan_.files[file]);
+    if (ends_.journal.follows_interruption()) {
+      client.change({.kind = Change::Kind::remove_file, .path = part}, [](const Result<>&) {});
+    }
+    client.write(
+        {.path = part, .open = Write::Open::create, .bytes = bytes, .attributes = attributes},
+        [this, file, then = std::move(then)](const Result<Written>& written) {
+          if (written == Written::refused) return leave_for_last(file, refusal_of(file));
+          if (succeeded(file, written)) then();
+        });
+  }
+
+  void finish_large(FileClient& client, std::size_t file) {
+    auto attributes = attributes_for(plan_.files[file]);
+    attributes.owner.reset();
+    client.write({.path = part_of(plan_.files[file]), .attributes = attributes},
+                 [this, &client, file](const Result<Written>& written) {
+                   if (was_written(file, written)) put_in_place(client, file);
+                 });
+  }
+
+  void put_in_place(FileClient& client, std::size_t file) {
+    const auto& item = plan_.files[file];
+    client.change({.kind = Change::Kind::replace,
+                   .path = plan_.target_of(item),
+                   .replacement = part_of(item)},
+                  [this, file, &item](const Result<>& renamed) {
+                    renamed ? count_copied(item, item.source.stamp)
+                            : leave_for_last(file, renamed.error());
+                  });
+  }
+
+  // What was judged and approved is the file as it was then.
+  [[nodiscard]] Result<> still_as_planned(std::size_t file, int fd) const {
+    const auto& item = plan_.files[file];
+    if (os::info_of(fd).stamp == item.source.stamp) return {};
+    return fail(ErrorCode::failed,
+                printable(plan_.source_of(item)) + " changed while it was being uploaded",
+                "upload it again once it has settled, or upload a copy");
+  }
+
+  Result<> read_whole(std::size_t file, int fd, std::string& bytes) const {
+    const auto& item = plan_.files[file];
+    TRY(read_at(fd, 0, std::min<std::uint64_t>(item.source.size, kLargestWholeUpload) + 1, bytes));
+    if (bytes.size() > std::min<std::uint64_t>(item.source.size, kLargestWholeUpload)) {
+      bytes = TRY(os::read_all(fd, kLargestWholeUpload, plan_.source_of(item)));  // As in /proc.
+    }
+    return still_as_planned(file, fd);
+  }
+
+  Result<std::shared_ptr<os::Fd>> read_piece(Stripe& stripe, const Unit& piece) {
+    const auto file = piece.files.front();
+    auto source =
+        TRY(local_file(stripe, file, plan_.source_of(plan_.files[file]), LocalFiles::Open::read));
+    TRY(read_at(source->get(), piece.offset, piece.bytes + kInspectionOverlap, stripe.buffer));
+    TRY(still_as_planned(file, source->get()));
+    if (stripe.buffer.size() < piece.bytes) {
+      return fail(ErrorCode::failed, "a local file holds less than its size says",
+                  "upload a copy of it");
+    }
+    TRY(hooks_.inspect(file, std::string_view{stripe.buffer}.substr(0, piece.bytes),
+                       stripe.buffer.size() - piece.bytes));
+    return source;
+  }
+
+  Result<> overwrite(std::size_t file) {
+    const auto& item = plan_.files[file];
+    const auto target = plan_.target_of(item);
+    auto& session = ends_.remote.session();
+    std::ignore = session.apply({.kind = Change::Kind::remove_file, .path = part_of(item)});
+    const auto source = TRY(ends_.local.open_one(plan_.source_of(item), LocalFiles::Open::read));
+    std::string bytes;
+    TRY(read_whole(file, source.get(), bytes));
+    if (item.source.size > kPieceBytes) TRY(hooks_.inspect(file, bytes, 0));
+    const auto old = TRY(session.wait<Loaded>([&](auto done) {
+      load(session.client(), target, item.target.size, kLargestWholeUpload, done);
+    }));
+    const Replacement replacement{.path = target,
+                                  .old_info = old.info,
+                                  .old_bytes = old.bytes,
+                                  .bytes = bytes,
+                                  .modified = item.source.modified};
+    const auto stored =
+        TRY(session.wait<Stored>([&](auto done) { store(session.client(), replacement, done); }));
+    count_copied(item, item.source.stamp, stored == Stored::in_place);
+    return {};
+  }
+
+  std::vector<std::size_t> refused_;
+};
+
+}  // namespace
+
+std::unique_ptr<Copier> make_uploader(const Ends& ends, const Plan& plan, const CopyHooks& hooks) {
+  return std::make_unique<Uploader>(ends, plan, hooks);
+}
+
+}  // namespace sshgate::transfer

@@ -1,0 +1,171 @@
+#include <sys/stat.h>
+
+#include "hosted.hpp"
+
+namespace sshgate::test {
+namespace {
+
+void plant_tree(const Scratch& scratch, int small_files) {
+  for (int i = 0; i < small_files; ++i) {
+    scratch.write("tree/d" + std::to_string(i % 7) + "/f" + std::to_string(i),
+                  random_content(i, i));
+  }
+  for (const auto* name : {"a b", "*", "line\nfeed", "-dash", "\xff"})
+    scratch.write(std::string{"tree/"} + name, name);
+  scratch.write("tree/deep/er/run.sh", "#!/bin/sh\n", 0751);
+  scratch.write("tree/large", random_content(2 * kMiB + 17));
+  fs::create_directory(scratch.path("tree/empty"));
+  for (const auto* name : {"tree/deep/er/run.sh", "tree/large", "tree/deep"}) {
+    output_of({"touch", "-d", "2020-02-02 02:02:02", scratch.path(name)});
+  }
+}
+
+void expect_round_trip(const Hosted& it, int small_files) {
+  plant_tree(it.here, small_files);
+  const auto original = contents_of(it.here.path("tree"));
+  const auto remote = it.there.path("new/parents/tree");
+  EXPECT_EQ(integer_at(it.ok({"upload", "web", "tree", remote}), "files"), small_files + 7);
+  EXPECT_TRUE(contents_of(remote) == original);
+  it.ok({"download", "web", remote, "back/"});
+  EXPECT_TRUE(contents_of(it.here.path("back/tree")) == original);
+  for (const auto* name : {"tree/deep/er/run.sh", "tree/large", "tree/deep"}) {
+    const auto copy = it.here.path(std::string{"back/"} + name);
+    EXPECT_EQ(fs::status(copy).permissions(), fs::status(it.here.path(name)).permissions()) << name;
+    EXPECT_EQ(fs::last_write_time(copy), fs::last_write_time(it.here.path(name))) << name;
+  }
+  EXPECT_EQ(integer_at(it.ok({"upload", "web", "tree", remote}), "files"), 0);
+  EXPECT_EQ(integer_at(it.ok({"download", "web", remote, "back/"}), "files"), 0);
+
+  const auto edit = it.ok({"edit", "web", remote + "/a b", "--search", "b", "--replace", "c"});
+  EXPECT_EQ(text_at(it.ok({"read", "web", remote + "/a b"}), "content"), "a c");
+  it.ok({"undo", text_at(edit, "undo")});
+  EXPECT_TRUE(contents_of(remote) == original);
+}
+
+TEST(AnyHost, OpenSsh) { expect_round_trip(Hosted{}, 300); }
+
+TEST(AnyHost, ThroughTheSystemClient) {
+  expect_round_trip(Hosted{"mode: trusted\n", {}, "transport: ssh"}, 20);
+}
+
+TEST(AnyHost, Dropbear) { expect_round_trip(Hosted{"mode: trusted\n", {.dropbear = true}}, 20); }
+
+TEST(AnyHost, WithOnlySftpAndOneChannelAConnection) {
+  expect_round_trip(
+      Hosted{"mode: trusted\n", {.config = "ForceCommand internal-sftp\nMaxSessions 1\n"}}, 20);
+}
+
+TEST(AnyHost, WithoutTheSubsystem) {
+  expect_round_trip(Hosted{"mode: trusted\n", {.config = "Subsystem other /bin/false\n"}}, 20);
+}
+
+TEST(AnyHost, WithoutAWorkingSftpServer) {
+  const Scratch programs;
+  programs.write("sftp-server", "#!/bin/sh\nexit 1\n", 0755);
+  const Hosted it{"mode: trusted\n",
+                  {.config = "Subsystem sftp /bin/false\nSetEnv HOME=" + programs.path() +
+                             " PATH=" + programs.path() + ":/usr/bin:/bin\n"}};
+  expect_round_trip(it, 5);
+}
+
+TEST(AnyHost, WhoseLoginScriptPrints) {
+  const Hosted it{"mode: trusted\n",
+                  {.config = "Subsystem sftp echo Welcome; /usr/lib/openssh/sftp-server\n"}};
+  it.ok({"upload", "web", it.here.write("f", "x"), it.there.path()});
+  EXPECT_EQ(it.there.read("f"), "x");
+}
+
+TEST(Transfer, AChangeOfTheSameSizeInTheSameSecondIsNotSkipped) {
+  const Hosted it;
+  const auto put = [](const Scratch& side, const std::string& bytes) {
+    output_of({"touch", "-d", "2020-02-02 02:02:02", side.write("f", bytes)});
+  };
+  for (const std::size_t size : {std::size_t{3}, kMiB + 1}) {
+    put(it.there, std::string(size, 'a'));
+    for (const char fill : {'b', 'c'}) {
+      put(it.here, std::string(size, fill));
+      it.ok({"upload", "--connection", "web", "--local", "f", "--remote", it.there.path("f")});
+      EXPECT_EQ(it.there.read("f")[0], fill);
+    }
+  }
+}
+
+TEST(Transfer, LinksAndSpecialFilesAreSkippedAndListed) {
+  const Hosted it;
+  for (const auto* side : {&it.here, &it.there}) {
+    side->write("tree/file", "content");
+    fs::create_symlink("file", side->path("tree/to-file"));
+    fs::create_directory_symlink(".", side->path("tree/loop"));
+    ::mkfifo(side->path("tree/fifo").c_str(), 0600);
+  }
+  EXPECT_THAT(texts_at(it.ok({"upload", "web", "tree", it.there.path("up")}), "skipped"),
+              ElementsAre("fifo", "loop"));
+  EXPECT_EQ(it.there.read("up/to-file"), "content");
+  EXPECT_THAT(texts_at(it.ok({"download", "web", it.there.path("tree"), "down"}), "skipped"),
+              ElementsAre("fifo", "loop", "to-file"));
+  EXPECT_THAT(os::list_directory(it.here.path("down")), ElementsAre("file"));
+
+  it.here.write("plain/loop/x", "");
+  it.expect("failed", {"upload", "web", "plain", it.there.path("tree")});
+  EXPECT_FALSE(it.there.exists("tree/x")) << "nothing is written through a link in a tree";
+  fs::permissions(it.there.path("tree/file"), fs::perms{0750});
+  it.ok({"upload", "web", it.here.write("new", "new"), it.there.path("tree/to-file")});
+  EXPECT_EQ(it.there.read("tree/file"), "new");
+  EXPECT_EQ(fs::status(it.there.path("tree/file")).permissions(), fs::perms{0750});
+}
+
+TEST(Transfer, OneApprovalCoversATreeAndUndoRestoresIt) {
+  const Hosted it{"mode: ask\n"};
+  for (const auto* name : {"www/changed", "www/gone/extra", "www/kept.log"})
+    it.there.write(name, "old");
+  fs::resize_file(it.there.write("www/huge", ""), 17 * kMiB);
+  for (const auto* name : {"www/changed", "www/huge", "www/skipped.log"})
+    it.here.write(name, "newer");
+  Hosted::Words upload = {"upload",    "web",   "www",      it.there.path("www"),
+                          "--exclude", "*.log", "--dry-run"};
+  EXPECT_THAT(texts_at(it.ok(upload), "overwrite"), ElementsAre("changed", "huge"));
+  EXPECT_THAT(texts_at(it.ok(upload), "remove"), ElementsAre());
+
+  upload.back() = "--delete";
+  const auto [shown, answer] = it.approve(upload);
+  for (const auto* told : {"overwrites (2)", "gone/extra", "cannot be undone", "www/huge"}) {
+    EXPECT_THAT(shown, HasSubstr(told));
+  }
+  EXPECT_THAT(os::list_directory(it.there.path("www")), ElementsAre("changed", "huge", "kept.log"));
+  EXPECT_EQ(it.there.read("www/changed"), "newer");
+  it.approve({"undo", text_at(answer, "undo")});
+  EXPECT_EQ(it.there.read("www/changed"), "old");
+  EXPECT_EQ(it.there.read("www/gone/extra"), "old");
+}
+
+TEST(Transfer, AnApprovalIsVoidOnceTheSourceHasChanged) {
+  const Hosted it{"mode: ask\n"};
+  it.here.write("f", "approved");
+  const auto id = text_at(it.expect("pending", {"upload", "web", "f", it.there.path()}), "id");
+  it.gateway.call({"approve", id});
+  it.here.write("f", "smuggled");
+  it.expect("denied", {"wait", id});
+  EXPECT_FALSE(it.there.exists("f"));
+}
+
+TEST(Transfer, EachHostOfAFleetStandsAlone) {
+  const Hosted it;
+  const Sshd second{{.config = "Subsystem sftp internal-sftp -d " + it.there.path("2") + '\n'}};
+  const Sshd third{{.config = "Subsystem sftp internal-sftp -d " + it.there.path("3") + '\n'}};
+  for (const auto* name : {"2/f", "3/f"}) it.there.write(name, name);
+  it.gateway.add_host("two", second, "tags: [all]");
+  it.gateway.add_host("three", third, "tags: [all]");
+  it.gateway.add_host("frozen", third, "tags: [all], mode: read-only");
+  it.gateway.add_host("down", third, "tags: [all]", reserve_port().port);
+  const auto answer = it.gateway.json({"upload", "tag:all", it.here.write("f", "new!"), "~/"});
+  std::vector<std::string> statuses;
+  for (const auto& result : array_at(answer, "results"))
+    statuses.push_back(text_at(result.as_object(), "status"));
+  EXPECT_THAT(statuses, ElementsAre("ok", "ok", "denied", "unreachable")) << to_json(answer);
+  EXPECT_EQ(it.there.read("2/f") + it.there.read("3/f"), "new!new!");
+  it.ok({"undo", text_at(answer, "id")});
+  EXPECT_EQ(it.there.read("2/f") + it.there.read("3/f"), "2/f3/f");
+}
+
+}  // namespace
+}  // namespace sshgate::test

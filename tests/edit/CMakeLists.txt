@@ -1,0 +1,1 @@
+sshgate_tests(edit sshgate_edit)

@@ -1,0 +1,1 @@
+sshgate_tests(transfer sshgate_transfer)
