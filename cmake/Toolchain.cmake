@@ -14,6 +14,8 @@ endif()
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   # When optimising, g++ 12 reports these inside std::string and std::optional (GCC bug 105329).
   add_compile_options("$<$<CONFIG:Release>:-Wno-restrict;-Wno-maybe-uninitialized>")
+  # In a joined unit it takes every source file for a header.
+  add_compile_options($<$<BOOL:${CMAKE_UNITY_BUILD}>:-Wno-subobject-linkage>)
 endif()
 add_compile_definitions(_GLIBCXX_ASSERTIONS)
 
