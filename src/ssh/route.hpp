@@ -26,8 +26,9 @@ struct Credentials {
 };
 
 struct Hop {
-  std::string name;   // What messages call it: never an address.
-  std::string entry;  // The inventory's host that a next step names; `name` if empty.
+  std::string name;             // What messages call it: never an address.
+  std::string entry;            // The inventory's host that a next step names; `name` if empty.
+  std::size_t jump_number = 0;  // From 1, for a jump host that has no entry of its own.
   std::string address;
   std::uint16_t port = 22;
   std::string user;

@@ -6,6 +6,7 @@
 #include "base/utf8.hpp"
 #include "crypto/sha256.hpp"
 #include "ops/reach/surroundings.hpp"
+#include "ops/reach/target.hpp"
 #include "ops/secrets/host_secrets.hpp"
 #include "ssh/login/address.hpp"
 
@@ -13,6 +14,11 @@ namespace sshgate::ops::reach {
 namespace {
 
 constexpr int kMaxJumpDepth = 16;
+
+std::string inventory_path(gate::Call& call, const std::string& written) {
+  return os::absolute_path(written, call.services.home.directory,
+                           Surroundings::of(call)->account().home);
+}
 
 class Router {
  public:
@@ -24,6 +30,10 @@ class Router {
 
   Result<std::vector<ssh::Hop>> hops(Secrets secrets) {
     TRY(add_host(destination_, secrets));
+    for (auto& hop : hops_) {
+      const auto pinned = surroundings_->pinned_agent(hop);
+      if (pinned && has_kept_connection(call_, hop.name)) hop.credentials.agent_socket = *pinned;
+    }
     return std::move(hops_);
   }
 
@@ -43,7 +53,7 @@ class Router {
     hop.legacy_algorithms = host.legacy_algorithms;
     if (!host.identity_file.empty()) {
       auto& files = hop.credentials.identity_files;
-      files.insert(files.begin(), inventory_path(host.identity_file));
+      files.insert(files.begin(), identity_path(call_, host));
       hop.credentials.default_identity_files.clear();
     }
     if (secrets == Secrets::with) TRY(add_secrets(host, hop));
@@ -92,7 +102,8 @@ class Router {
       // Each later one is reached through the one before it, whatever its own settings say.
       if (std::exchange(first, false)) TRY(add_way_to(host, *jump_config, jump, depth + 1));
       // Named alike for every host behind it, so that they share its connection.
-      jump.name = fmt::format("jump host {}", hops_.size() + 1);
+      jump.jump_number = hops_.size() + 1;
+      jump.name = fmt::format("jump host {}", jump.jump_number);
       jump.credentials.key_passphrase = TRY(host_secret(call_, host, vault::Kind::key_passphrase));
       hops_.push_back(std::move(jump));
     }
@@ -123,20 +134,15 @@ class Router {
         login.default_identity_files.push_back(local_.home + "/.ssh/id_" + kind);
       }
     }
-    auto pinned = surroundings_->pinned_agent(hop);
-    if (!pinned || heeds_no_pin()) pinned = TRY(agent(config));
-    login.agent_socket = std::move(*pinned);
+    login.agent_socket = TRY(agent(config));
     return hop;
   }
-
-  // The operator's test makes the next connection that will be kept.
-  [[nodiscard]] bool heeds_no_pin() const { return call_.operation.name == "host test"; }
 
   Result<> add_known_hosts(const inventory::Host& host, const ssh::HostConfig& config,
                            ssh::Hop& hop) {
     auto& files = hop.known_hosts_files;
     if (!host.known_hosts.empty()) {
-      files = {inventory_path(host.known_hosts)};
+      files = {inventory_path(call_, host.known_hosts)};
       return {};
     }
     files = {local_.home + "/.ssh/known_hosts", local_.home + "/.ssh/known_hosts2"};
@@ -195,10 +201,6 @@ class Router {
     return text;
   }
 
-  [[nodiscard]] std::string inventory_path(const std::string& written) const {
-    return os::absolute_path(written, call_.services.home.directory, local_.home);
-  }
-
   static Failure bad_config(const inventory::Host& host, const std::string& fault,
                             std::string_view detail) {
     return fail({.code = ErrorCode::invalid,
@@ -215,6 +217,10 @@ class Router {
 };
 
 }  // namespace
+
+std::string identity_path(gate::Call& call, const inventory::Host& host) {
+  return host.identity_file.empty() ? "" : inventory_path(call, host.identity_file);
+}
 
 Result<ssh::Route> route_to(gate::Call& call, const inventory::Host& host, Secrets secrets) {
   auto hops = TRY(Router{call, host}.hops(secrets));

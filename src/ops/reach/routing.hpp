@@ -13,4 +13,7 @@ enum class Secrets {
 [[nodiscard]] Result<ssh::Route> route_to(gate::Call& call, const inventory::Host& host,
                                           Secrets secrets = Secrets::with);
 
+// Where the host's `identity_file` is; empty if it has none.
+[[nodiscard]] std::string identity_path(gate::Call& call, const inventory::Host& host);
+
 }  // namespace sshgate::ops::reach

@@ -1,5 +1,8 @@
 #include "ops/reach/target.hpp"
 
+#include <algorithm>
+
+#include "ops/reach/key_login.hpp"
 #include "ops/reach/routing.hpp"
 #include "ops/secrets/host_secrets.hpp"
 
@@ -24,6 +27,16 @@ Result<remote::Access> access_to(gate::Call& call, const Permit& permit, gate::T
     host = TRY(call.settings->inventory.host(host->jump));
     TRY(move_secrets_to_vault(call, permit, *host));
   }
+  TRY(reach::upgrade_to_key(call, permit, target));
+  return access_as_is(call, permit, target);
+}
+
+bool has_kept_connection(const gate::Call& call, const std::string& host) {
+  return std::ranges::any_of(call.services.pool.connections(),
+                             [&](const auto& each) { return each.kept && each.host == host; });
+}
+
+remote::Access access_as_is(gate::Call& call, const Permit& permit, const gate::Target& target) {
   return remote::Access{.pool = call.services.pool,
                         .permit = permit,
                         .route = target.route,

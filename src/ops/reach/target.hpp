@@ -7,7 +7,7 @@
 namespace sshgate::ops {
 
 // Applies ~/.ssh/config, jump hosts, the vault and the caller's agent and variables. Contacts no
-// host. `host` must belong to call.settings.
+// host. `host` need not be in the inventory yet, but must outlive the result.
 [[nodiscard]] Result<gate::Target> resolve_target(gate::Call& call, const inventory::Host& host);
 
 // The same for the one host that call.target_name() names.
@@ -17,6 +17,13 @@ namespace sshgate::ops {
 // first use this installs a key, and changes `target` to log in with it.
 [[nodiscard]] Result<remote::Access> access_to(gate::Call& call, const Permit& permit,
                                                gate::Target& target);
+
+// The same with nothing done on the way, for the code that tests hosts and changes their keys.
+[[nodiscard]] remote::Access access_as_is(gate::Call& call, const Permit& permit,
+                                          const gate::Target& target);
+
+// Whether the operator has opened a connection to the host with a one-time code, and it stands.
+[[nodiscard]] bool has_kept_connection(const gate::Call& call, const std::string& host);
 
 // What the call's `sudo` and `su` flags ask for on this host, with its user and password.
 [[nodiscard]] Result<std::optional<remote::Elevation>> elevation_for(gate::Call& call,

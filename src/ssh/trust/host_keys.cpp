@@ -63,8 +63,9 @@ Error host_key_error(const Hop& hop, const KnownKeys& known, const PublicKey& ke
         "connection",
         join(recorded, " or "), offered);
     error.next_step = fmt::format(
-        "the operator finds out why; if it is right, `sshgate host forget-key {}`, then {}",
-        shell_quote(hop.entry_name()), trust);
+        "the operator finds out why; if it is right, `sshgate host forget-key {}{}`, then {}",
+        shell_quote(hop.entry_name()),
+        hop.jump_number == 0 ? "" : fmt::format(" --jump {}", hop.jump_number), trust);
   } else if (verdict.kind == KeyVerdict::Kind::revoked) {
     error.cause = offered + ", or the authority that signed it, is revoked";
     error.next_step = "the server's administrator installs a new host key";

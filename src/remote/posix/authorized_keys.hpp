@@ -1,0 +1,24 @@
+// Adds a key to a host's authorized_keys, or takes it out.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "remote/command.hpp"
+#include "ssh/keys/public_key.hpp"
+
+namespace sshgate::remote::posix {
+
+struct AuthorizedKey {
+  ssh::PublicKey key;
+  std::string file;  // ~/.ssh/authorized_keys if empty.
+};
+
+// False if it was there already.
+[[nodiscard]] Result<bool> install_key(const Access& access, const AuthorizedKey& entry);
+
+// What the backup's name adds to the file's; nothing if the key was not there.
+[[nodiscard]] Result<std::optional<std::string>> remove_key(const Access& access,
+                                                            const AuthorizedKey& entry);
+
+}  // namespace sshgate::remote::posix
