@@ -10,6 +10,7 @@
 #include "remote/input.hpp"
 #include "remote/posix/launch.hpp"
 #include "remote/posix/script.hpp"
+#include "remote/terminal_channel.hpp"
 
 namespace sshgate::remote {
 namespace {
@@ -23,6 +24,8 @@ constexpr std::size_t kMostCollected = std::size_t{1} << 20U;
 // ever. So after the status we read on while output comes at a pace that only a backlog explains.
 class Drain {
  public:
+  static constexpr Clock::duration kPatience = 1s;
+
   [[nodiscard]] bool over() const { return patience_ <= 0ms || received_ > kLargestBacklog; }
 
   void count(std::size_t bytes) {
@@ -37,7 +40,6 @@ class Drain {
   }
 
  private:
-  static constexpr Clock::duration kPatience = 1s;
   static constexpr std::chrono::duration<std::size_t, std::micro> kCreditPerByte{100};
   static constexpr std::size_t kLargestBacklog = std::size_t{32} << 20U;  // Above any window.
 
@@ -45,14 +47,20 @@ class Drain {
   std::size_t received_ = 0;
 };
 
+void carry_input_as_data(Started& started) {
+  started.channel = std::make_unique<TerminalChannel>(std::move(started.channel));
+}
+
 // Sees one started command through to its end.
 class Execution {
  public:
   Execution(const Access& access, const Command& command, Started started, const OutputSink& sink)
-      : access_(access), command_(command), started_(std::move(started)), sink_(sink) {}
+      : access_(access), command_(command), started_(std::move(started)), sink_(sink) {
+    if (started_.on_terminal) carry_input_as_data(started_);
+  }
 
   Result<Outcome> follow(Deadline deadline) {
-    InputFeeder input{command_, started_.on_terminal};
+    InputFeeder input{command_};
     for (;;) {
       receive();
       if (has_status() || state_.closed || state_.failure) return finish(deadline);
@@ -87,9 +95,11 @@ class Execution {
       return fail(*state_.failure);
     }
     Outcome outcome{.on_terminal = started_.on_terminal};
+    // It ended in time, so its last output gets a moment more.
+    if (deadline != kNoDeadline) deadline = std::max(deadline, Clock::now() + 2 * Drain::kPatience);
     for (Drain drain; !drained() && !drain.over(); drain.count(receive())) {
       if (access_.stop.requested()) return halt(Outcome::End::cancelled);
-      if (Clock::now() >= deadline) break;
+      if (Clock::now() >= deadline) return halt(Outcome::End::timed_out);
       drain.wait(started_.channel->ready_fd(), access_.stop.fd(), deadline);
     }
     // With the link gone before the end of the output, what arrived may not be all of it.
@@ -215,6 +225,7 @@ Result<Collected> collect(const Access& access, const Command& command) {
 Result<Started> start(const Access& access, const Command& command) {
   const auto deadline = deadline_of(command);
   auto started = TRY(begin(access, command, posix::Input::follows, deadline));
+  if (started.on_terminal && !command.pty) carry_input_as_data(started);
   if (!access.stop.requested()) return started;
   const bool stopped = stop_processes(access, command.elevation, started.process_groups);
   return fail(stopped ? ErrorCode::cancelled : ErrorCode::outcome_unknown,

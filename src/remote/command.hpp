@@ -1,6 +1,7 @@
 // Runs one command on a host.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -34,6 +35,8 @@ struct Elevation {
   // The line runs as the login user and calls sudo itself. sudo gets the password beforehand and
   // remembers it for this shell alone, so the line never has it.
   bool within_line = false;
+  std::function<void()> on_rejection;  // Called if the host rejects the password.
+  bool password_withheld = false;      // There is one, but it was rejected a short while ago.
 };
 
 struct Command {
@@ -83,7 +86,7 @@ struct Collected {
 // Starts the command and hands its channel over, positioned at the command's own first byte: for
 // callers that hold a dialogue with it, such as a transfer or a shell. Output may be waiting
 // already, so receive() before the first poll. The command's input is not used, and its timeout
-// bounds the start alone.
+// bounds the start alone. With `pty`, what is sent is keystrokes; without, it arrives unchanged.
 struct Started {
   std::unique_ptr<ssh::Channel> channel;
   std::vector<long> process_groups;  // None under plain_exec.

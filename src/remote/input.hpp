@@ -9,22 +9,10 @@
 
 namespace sshgate::remote {
 
-// Types bytes so that a terminal in canonical mode hands its reader exactly those: it would
-// otherwise obey control characters and cut long lines.
-class TerminalTypist {
- public:
-  [[nodiscard]] std::string type(std::string_view bytes);
-  [[nodiscard]] std::string end_of_input() const;
-
- private:
-  std::size_t column_ = 0;
-};
-
 class InputFeeder {
  public:
   // The command's input must outlive it.
-  InputFeeder(const Command& command, bool on_terminal)
-      : text_(command.input), fd_(command.input_fd), on_terminal_(on_terminal) {}
+  explicit InputFeeder(const Command& command) : unsent_(command.input), fd_(command.input_fd) {}
 
   // Sends what it can without blocking, and at last the end of input. After an error that end is
   // never sent, since the command would take what it has for the whole.
@@ -34,16 +22,9 @@ class InputFeeder {
   [[nodiscard]] int awaited_fd() const { return unsent_.empty() ? fd_ : -1; }
 
  private:
-  [[nodiscard]] Result<bool> refill();
-
-  std::string_view text_;
-  int fd_;
-  bool on_terminal_;
-  TerminalTypist typist_;
   std::string buffer_;
-  std::string typed_;
-  std::string_view unsent_;  // Into one of the three above.
-  bool exhausted_ = false;
+  std::string_view unsent_;  // Of the command's text, and later of the buffer.
+  int fd_;
   bool closed_ = false;
 };
 

@@ -5,6 +5,7 @@
 #include "base/text.hpp"
 #include "ops/reach/target.hpp"
 #include "ops/run/charset.hpp"
+#include "ops/run/rejected_passwords.hpp"
 #include "ops/run/verdict.hpp"
 #include "ops/secrets/host_secrets.hpp"
 
@@ -34,6 +35,7 @@ Result<HostWork> HostWork::prepare(gate::Call& call, const Order& order, gate::T
   settings = order.settings;
   settings.pty = order.pty.value_or(host.pty);
   settings.elevation = TRY(elevation_for(call, host));
+  if (settings.elevation) withhold_if_rejected(call.services, host, *settings.elevation);
   for (const auto& [variable, name] : order.secrets) {
     auto value = TRY(named_secret(call, host, name));
     settings.environment.emplace_back(variable, std::move(value));
@@ -59,8 +61,10 @@ Result<> HostWork::prepare_inline_sudo(gate::Call& call) {
     any = any || calls_sudo_.back();
   }
   if (!any) return {};
-  sudo_password_ = TRY(host_secret(call, host, vault::Kind::sudo_password));
-  if (!sudo_password_) sudo_password_ = TRY(host_secret(call, host, vault::Kind::login_password));
+  auto& password = inline_sudo_.password;
+  password = TRY(host_secret(call, host, vault::Kind::sudo_password));
+  if (!password) password = TRY(host_secret(call, host, vault::Kind::login_password));
+  withhold_if_rejected(call.services, host, inline_sudo_);
   return {};
 }
 
@@ -90,9 +94,7 @@ Result<api::Answer> HostWork::run_step(gate::Call& call, const Permit& permit, s
                                        RecordingOptions options, json::object& record) {
   auto command = settings_;
   command.text = steps()[step];
-  if (calls_sudo_[step]) {
-    command.elevation = remote::Elevation{.password = sudo_password_, .within_line = true};
-  }
+  if (calls_sudo_[step]) command.elevation = inline_sudo_;
   const auto access = TRY(access_to(call, permit, *target_));
 
   const auto began = Clock::now();

@@ -41,7 +41,7 @@ class HostWork {
   remote::Command settings_;  // With the secrets' values.
   bool has_input_ = false;
   std::vector<bool> calls_sudo_;  // For each step.
-  std::optional<std::string> sudo_password_;
+  remote::Elevation inline_sudo_{.within_line = true};
 };
 
 }  // namespace sshgate::ops::run

@@ -37,14 +37,17 @@ Error explain_elevation(Obstacle obstacle, const std::string& host, const Elevat
   const std::string_view tool = elevation.method == Elevation::Method::su ? "su" : "sudo";
   const auto store =
       fmt::format("ask the operator to run `sshgate secret set {} --kind {}`", host, tool);
-  if (obstacle == Obstacle::no_password) {
-    return {.cause = fmt::format("{} on {} wants a password, and none is stored", tool, host),
+  if (obstacle == Obstacle::no_password && !elevation.password_withheld) {
+    return {.code = ErrorCode::invalid,
+            .cause = fmt::format("{} on {} wants a password, and none is stored", tool, host),
             .next_step = store};
   }
-  if (obstacle == Obstacle::wrong_password) {
-    return {.cause = fmt::format("{} on {} rejected the stored password, which was tried once",
-                                 tool, host),
-            .next_step = "do not try again, as that can lock the account; " + store};
+  if (obstacle == Obstacle::no_password || obstacle == Obstacle::wrong_password) {
+    return {.code = ErrorCode::login_refused,
+            .cause = fmt::format(
+                "{} on {} rejected the stored password{}", tool, host,
+                elevation.password_withheld ? " a short while ago, so it was not sent again" : ""),
+            .next_step = store};
   }
   if (elevation.method == Elevation::Method::su) {
     return {.cause = fmt::format("su on {} did not start a shell as the target user", host),
@@ -209,6 +212,9 @@ Result<Started> launch(const Access& access, const Command& command, Input input
     auto& [error, obstacle, stale] = std::get<Setback>(attempted);
 
     if (stale && ++stale_runners <= kMostStaleRunners) continue;
+    if (obstacle == Obstacle::wrong_password && command.elevation->on_rejection) {
+      command.elevation->on_rejection();
+    }
     if (obstacle == Obstacle::needs_terminal) {
       move_to_terminal(plan, input);
       continue;

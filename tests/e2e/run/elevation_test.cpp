@@ -104,19 +104,24 @@ TEST(Elevation, ALineThatCallsSudoHasNoWayToThePassword) {
 
 TEST(Elevation, AWrongPasswordIsTriedOnceAndInputIsNoGuess) {
   SKIP_WITHOUT_ACCOUNTS();
-  const Machine machine{{"asked", "ttyonly"}, kEverySudoer, "not the password"};
+  const Machine machine{{"asked", "ttyonly", "relayed"}, kEverySudoer, "not the password"};
   const auto ran = machine.accounts.home_of("root") + "/ran";
   const std::pair<Words, std::string> cases[] = {{{"asked", "--sudo"}, "touch " + ran},
                                                  {{"ttyonly", "--sudo"}, "touch " + ran},
                                                  {{"asked", "--su"}, "touch " + ran},
-                                                 {{"asked"}, "sudo -S touch " + ran}};
+                                                 {{"relayed"}, "sudo -S touch " + ran}};
   for (const auto& [words, line] : cases) {
     const auto finished =
         machine.run(words, line, kAccountPassword + "\n" + kAccountPassword + "\n");
-    EXPECT_EQ(finished.exit_code, 1);
-    EXPECT_THAT(finished.err, HasSubstr("rejected the stored password")) << words.back();
+    EXPECT_EQ(finished.exit_code, 9);
+    EXPECT_THAT(finished.err, HasSubstr("rejected the stored password;")) << words.back();
   }
+  EXPECT_THAT(machine.run({"asked", "--sudo"}, "touch " + ran).err, HasSubstr("not sent again"));
   EXPECT_EQ(machine.accounts.as_root("test -e " + ran + " || echo absent"), "absent\n");
+
+  auto mended = machine.gateway.invocation({"run", "asked", "--sudo", "--", "id -u"});
+  mended.environment["STORED"] = kAccountPassword;
+  EXPECT_EQ(run_program(mended).out, "0\n");
 }
 
 TEST(Elevation, SaysWhatIsMissingWithoutNamingTheAccount) {
