@@ -91,7 +91,7 @@ void enter_stage(Call& call, const Statement& statement, Job::Stage stage, bool 
     summary.started_ms = unix_time_ms();
     summary.stage = stage;
     summary.by_operator = call.caller.is_operator;
-    summary.keeps_front = call.operation.keeps_front;
+    summary.keeps_front = summary.keeps_front || call.operation.keeps_front;
     summary.may_change = may_change;
   });
   call.services.requests.add(call.job);

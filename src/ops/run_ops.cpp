@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "base/utf8.hpp"
+#include "ops/files/output_file.hpp"
 #include "ops/fleet/fan_out.hpp"
 #include "ops/handlers.hpp"
 #include "ops/run/plan.hpp"
@@ -59,13 +60,23 @@ Result<api::Answer> handle(gate::Call& call) {
     }
   }
   TRY(fleet::require_a_target(fleet));
+  if (call.args.has("output") && (!fleet.single || call.args.flag("pty"))) {
+    return fail(ErrorCode::invalid, "--output takes the exact bytes of one host",
+                "name one host, and leave --pty out");
+  }
+  const auto output = TRY(files::OutputFile::prepare(call, intent));
   const auto permit = TRY(call.admit(intent));
+  if (output) {
+    TRY(output->open());
+    works.front()->divert_output([&](std::string_view bytes) { output->write(bytes); });
+  }
 
   if (fleet.single) {
     json::object record;
     works.front()->set_input({}, call.input.get());
     auto answer = work_on(call, permit, *works.front(), verb, true, record);
     for (const auto& field : record) call.job->add_to_record(field.key(), field.value());
+    if (output && answer) output->finish(*answer);
     return answer;
   }
   std::string input;

@@ -1,4 +1,4 @@
-#include "api/parameters.hpp"
+#include "api/fleet_parameters.hpp"
 
 namespace sshgate::api {
 namespace file_verbs {
@@ -59,25 +59,18 @@ void declare_transfers(std::vector<Operation>& all) {
       "resumed_bytes. With --dry-run: create, overwrite and remove list the paths.";
   const auto local = place_named("local", "File or directory on this machine");
   const auto remote = place_named("remote", "File or directory on the host");
-  all.push_back({.name = "upload",
-                 .aliases = {"push", "put"},
-                 .group = HelpGroup::files,
-                 .access = Access::agent,
-                 .summary = "Copy a file or a tree to one host or many",
-                 .details = kDetails,
-                 .parameters = for_transfer(
-                     {host_parameter("Host, group, tag:NAME or a comma list"),
-                      local,
-                      remote,
-                      {.name = "parallel", .type = ValueType::integer, .help = "Hosts at once"},
-                      {.name = "batch",
-                       .type = ValueType::integer,
-                       .help = "Finish this many hosts before the next"},
-                      switch_named("fail_fast", "Start no more hosts after one fails")}),
-                 .examples = {"sshgate upload web-1 ./app.tar.gz /tmp/",
-                              "sshgate upload tag:web ./dist /srv/www --exclude '*.map' --delete"},
-                 .may_become_job = true,
-                 .keeps_front = true});
+  all.push_back(
+      {.name = "upload",
+       .aliases = {"push", "put"},
+       .group = HelpGroup::files,
+       .access = Access::agent,
+       .summary = "Copy a file or a tree to one host or many",
+       .details = kDetails,
+       .parameters = with_fleet_parameters(for_transfer({target_parameter(), local, remote})),
+       .examples = {"sshgate upload web-1 ./app.tar.gz /tmp/",
+                    "sshgate upload tag:web ./dist /srv/www --exclude '*.map' --delete"},
+       .may_become_job = true,
+       .keeps_front = true});
   all.push_back({.name = "download",
                  .aliases = {"pull", "get"},
                  .group = HelpGroup::files,

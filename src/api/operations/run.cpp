@@ -67,6 +67,9 @@ Operation run_operation() {
                                             .help = "Pass this local file as standard input",
                                             .terminal_only = true},
                                            input_parameter()});
+  parameters.push_back({.name = "output",
+                        .help = "Save stdout, exact and unredacted, to this local file",
+                        .terminal_only = true});
   parameters.push_back(argument_vector_parameter());
   return {.name = "run",
           .aliases = {"exec"},

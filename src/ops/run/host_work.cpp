@@ -90,6 +90,11 @@ void HostWork::set_input(std::string_view text, int fd) {
   settings_.input_fd = fd;
 }
 
+void HostWork::divert_output(std::function<void(std::string_view)> sink) {
+  diverted_ = std::move(sink);
+  settings_.pty = false;
+}
+
 Result<api::Answer> HostWork::run_step(gate::Call& call, const Permit& permit, std::size_t step,
                                        RecordingOptions options, json::object& record) {
   auto command = settings_;
@@ -102,7 +107,12 @@ Result<api::Answer> HostWork::run_step(gate::Call& call, const Permit& permit, s
   const bool stands_for_job = options.may_stream;
   const Recording recording{call, std::move(options)};
   if (stands_for_job) recording.report_progress();
-  const auto outcome = TRY(run_decoding(access, command, target_->host->charset, recording.sink()));
+  const OutputSink diverting = [&, sink = recording.sink()](Stream stream, std::string_view bytes) {
+    stream == Stream::out ? diverted_(bytes) : sink(stream, bytes);
+  };
+  const auto outcome =
+      TRY(diverted_ ? remote::run(access, command, diverting)
+                    : run_decoding(access, command, target_->host->charset, recording.sink()));
 
   api::Answer answer{.fields = {{"host", host()}, {"exit_code", nullptr}}};
   for (const auto& field : recording.finish_host(answer)) record[field.key()] = field.value();

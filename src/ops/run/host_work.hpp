@@ -21,6 +21,9 @@ class HostWork {
   // For every step: text held in memory, or a descriptor.
   void set_input(std::string_view text, int fd);
 
+  // Has stdout go there as it is, in place of the answer.
+  void divert_output(std::function<void(std::string_view)> sink);
+
   [[nodiscard]] const std::string& host() const { return target_->host->name; }
   [[nodiscard]] const std::vector<std::string>& steps() const { return order_->steps; }
 
@@ -40,6 +43,7 @@ class HostWork {
   gate::Target* target_;
   remote::Command settings_;  // With the secrets' values.
   bool has_input_ = false;
+  std::function<void(std::string_view)> diverted_;
   std::vector<bool> calls_sudo_;  // For each step.
   remote::Elevation inline_sudo_{.within_line = true};
 };

@@ -98,7 +98,7 @@ TEST_P(Faults, AKilledDaemonLeavesAWholeFile) {
 
 TEST_P(Faults, AJobIsCancelledAlone) {
   it.ok({"ls", "far", it.there.path()});
-  Relay slow{it.server.port(), Duration{1000}};
+  const Relay slow{it.server.port(), Duration{300}};
   it.gateway.add_host("slow", it.server, "", slow.port());
   const auto job =
       it.expect("running", {GetParam(), "slow", from.path("f"), to.path("f"), "--wait", "1ms"});

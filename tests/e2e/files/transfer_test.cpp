@@ -148,6 +148,21 @@ TEST(Transfer, AnApprovalIsVoidOnceTheSourceHasChanged) {
   EXPECT_FALSE(it.there.exists("f"));
 }
 
+TEST(Transfer, RunSavesExactOutputAndKeepsTheOldFileIfItFails) {
+  const Hosted it;
+  const auto bytes = "password = correct-horse-battery\r\n" + random_content(kMiB);
+  const auto cat = "cat " + it.there.write("dump", bytes);
+  const auto job = it.gateway.json(
+      {"run", "web", "--output", "new/dump", "--wait", "1ms", "--", "sleep 0.2; " + cat});
+  it.ok({"wait", text_at(job, "id")});
+  EXPECT_TRUE(it.here.read("new/dump") == bytes);
+  it.expect("failed", {"run", "web", "--output", "new/dump", "--", "echo half; false"});
+  EXPECT_TRUE(contents_of(it.here.path("new")) ==
+              (std::map<std::string, std::string>{{"dump", bytes}}));
+  it.expect("denied", {"run", "web", "--output", it.gateway.home().path("policy.yaml"), "--", cat});
+  it.expect("pending", {"run", "web", "--output", ".git/hooks/pre-commit", "--", cat});
+}
+
 TEST(Transfer, EachHostOfAFleetStandsAlone) {
   const Hosted it;
   const Sshd second{{.config = "Subsystem sftp internal-sftp -d " + it.there.path("2") + '\n'}};

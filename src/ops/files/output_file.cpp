@@ -1,0 +1,80 @@
+#include "ops/files/output_file.hpp"
+
+#include <fmt/format.h>
+
+#include "base/id.hpp"
+#include "base/text.hpp"
+#include "base/utf8.hpp"
+#include "transfer/whole_file.hpp"
+
+namespace sshgate::ops::files {
+
+Result<std::unique_ptr<OutputFile>> OutputFile::prepare(gate::Call& call, gate::Intent& intent) {
+  if (!call.args.has("output")) return nullptr;
+  const auto path = TRY(call.front.resolve_path(call.args.text("output")));
+  intent.effects.emplace_back(gate::UseLocalPath{path, gate::UseLocalPath::Use::write});
+  intent.details += "saves its output there, unredacted\n";
+  call.job->update([](gate::Job::Summary& summary) { summary.keeps_front = true; });
+  return std::make_unique<OutputFile>(call, path);
+}
+
+OutputFile::~OutputFile() {
+  if (!file_) return;
+  std::ignore = local_.change({{.kind = transfer::Change::Kind::remove_file, .path = part_}});
+}
+
+Result<> OutputFile::open() {
+  old_ = TRY(local_.info(path_));
+  if (old_.exists() && old_.kind != FileKind::file) {
+    return fail(ErrorCode::invalid,
+                fmt::format("{} is a {}; nothing ran", printable(path_), name_of(old_.kind)),
+                "give --output a file's name");
+  }
+  TRY(local_.make_parents(path_));
+  part_ = part_path(path_, random_token(8));
+  file_ = TRY(local_.open_one(part_, transfer::LocalFiles::Open::create));
+  return {};
+}
+
+void OutputFile::write(std::string_view bytes) {
+  if (!written_) return;
+  written_ = transfer::write_at(file_.get(), size_, bytes, path_);
+  if (!written_) call_.job->stop().request();
+  size_ += bytes.size();
+  hash_.update(bytes);
+}
+
+Result<> OutputFile::put_in_place() {
+  TRY(transfer::confirm_written(file_.get(), path_));
+  const auto renamed = local_.change({{.kind = transfer::Change::Kind::replace,
+                                       .path = path_,
+                                       .attributes = transfer::attributes_replacing(old_, {}),
+                                       .replacement = part_}});
+  TRY(renamed.front());
+  file_.reset();
+  return {};
+}
+
+void OutputFile::finish(api::Answer& answer) {
+  // `diff` and `grep` exit 1 with whole output, but a dump that failed must not replace a good one.
+  const bool worth_keeping =
+      answer.status == api::Status::ok ||
+      (integer_at(answer.fields, "exit_code") && !old_.exists() && size_ > 0);
+  if (written_ && !worth_keeping) {
+    answer.notes.push_back(printable(path_) +
+                           " was not written, since the command did not succeed");
+    return;
+  }
+  if (const auto saved = written_.and_then([this] { return put_in_place(); }); !saved) {
+    answer.status = api::Status::failed;
+    answer.reason = "the command's output was not saved: " + saved.error().cause;
+    answer.next = "check the local path and the free space, and what the command did";
+    return;
+  }
+  answer.fields["output"] = path_;
+  answer.fields["bytes"] = size_;
+  answer.notes.push_back(fmt::format("saved {} to {}", format_size(size_), printable(path_)));
+  call_.job->add_to_record("output_sha256", json::value(hash_.hex()));
+}
+
+}  // namespace sshgate::ops::files
