@@ -22,6 +22,7 @@ struct ConnectionSummary {
   std::size_t channels = 0;
   std::size_t spares = 0;
   Duration idle{};
+  bool kept = false;  // Its login needed a person, so it does not expire.
 };
 
 struct LoginReport {

@@ -215,16 +215,19 @@ void Group::retire() {
 }
 
 void Group::summarise(std::vector<ConnectionSummary>& summaries) {
-  const auto list = [&](const Connection& connection) {
+  const auto list = [&](const Connection& connection, bool kept) {
     const auto status = connection.status();
     if (status.ended) return;
-    summaries.push_back(
-        {.host = host_, .channels = status.channels, .spares = status.spares, .idle = status.idle});
+    summaries.push_back({.host = host_,
+                         .channels = status.channels,
+                         .spares = status.spares,
+                         .idle = status.idle,
+                         .kept = kept});
   };
   const std::lock_guard lock{mutex_};
-  for (const auto& member : members_) list(*member.connection);
+  for (const auto& member : members_) list(*member.connection, member.needed_a_code);
   for (const auto& weak : apart_) {
-    if (const auto connection = weak.lock()) list(*connection);
+    if (const auto connection = weak.lock()) list(*connection, false);
   }
 }
 
