@@ -99,7 +99,7 @@ class Client {
   }
 
   // Runs a line in a standby shell, which notes its token in ~/started and prints it.
-  std::string run_in_standby(const std::string& line, std::size_t spares = 2) {
+  std::string run_in_standby(const std::string& line, std::string* token_used = nullptr) {
     const ssh::Standby standby{
         .kind = "shell",
         .request =
@@ -107,10 +107,10 @@ class Client {
               return ssh::ChannelRequest{.text = "echo " + token + " >> ~/started; echo " + token +
                                                  "; read -r line && eval \"$line\""};
             },
-        .spares = spares};
+        .spares = 2};
     const auto taken = must(pool.take(permit, route, standby, stop, patiently()));
     converse(*taken.channel, {}, taken.token + '\n');
-    last_token = taken.token;
+    if (token_used != nullptr) *token_used = taken.token;
     return converse(*taken.channel, line + '\n').out;
   }
 
@@ -125,7 +125,6 @@ class Client {
   Permit permit = PermitForger::for_host("box");
   Stop stop;
   ssh::Pool pool;
-  std::string last_token;
 };
 
 // The parameter says whether to use the system's ssh.

@@ -1,3 +1,4 @@
+#include <random>
 #include <set>
 
 #include "ssh_pool/client.hpp"
@@ -54,6 +55,36 @@ TEST(Pool, EveryCallSucceedsWhateverTheSessionLimit) {
       EXPECT_EQ(index % 3 == 0 ? client.run(line).out : client.run_in_standby(line), "ok\n");
     });
     EXPECT_EQ(occurrences(server.home().read("runs"), "\n"), static_cast<std::size_t>(row.calls));
+  }
+}
+
+TEST_P(Pooling, UnderCutsAndImpatienceNothingRunsTwiceOrAfterAnError) {
+  const Sshd server{{.config = "MaxSessions 4\n"}};
+  Relay relay{server.port(), 2ms};
+  Client client{server, GetParam(), relay.port()};
+  constexpr int kCallers = 6;
+  constexpr int kRounds = 12;
+  enum class Told { never_left, unknown, done };
+  std::vector<Told> told(std::size_t{kCallers} * kRounds);
+  in_parallel(kCallers, [&](int caller) {
+    std::mt19937 random{static_cast<unsigned>(caller)};
+    for (int id = caller * kRounds; id < (caller + 1) * kRounds; ++id) {
+      const auto whim = random() % 16;
+      const auto deadline = whim < 4 ? Clock::now() + Duration{whim} : patiently();
+      auto channel =
+          client.open({.text = "echo '<" + std::to_string(id) + ">' >> ~/runs"}, deadline);
+      if (!channel) continue;
+      if (whim == 4) relay.cut();
+      const bool done = whim != 5 && converse(**channel).state.exit_status == 0;
+      told[static_cast<std::size_t>(id)] = done ? Told::done : Told::unknown;
+    }
+  });
+  const auto runs = client.run("cat ~/runs").out;
+  EXPECT_GT(std::ranges::count(told, Told::done), 0);
+  for (std::size_t id = 0; id < told.size(); ++id) {
+    const auto count = occurrences(runs, '<' + std::to_string(id) + '>');
+    EXPECT_LE(count, told[id] == Told::never_left ? 0U : 1U) << id;
+    EXPECT_GE(count, told[id] == Told::done ? 1U : 0U) << id;
   }
 }
 
@@ -162,15 +193,16 @@ TEST_P(Pooling, SparesWaitStartedAndAreRenewed) {
   ASSERT_TRUE(wait_for_starts(3));
   EXPECT_EQ(client.spares(), 2U);
 
+  std::string token;
   auto waiting = started();
-  EXPECT_EQ(client.run_in_standby("echo 2"), "2\n");
-  EXPECT_TRUE(contains(waiting, client.last_token));
+  EXPECT_EQ(client.run_in_standby("echo 2", &token), "2\n");
+  EXPECT_TRUE(contains(waiting, token));
   ASSERT_TRUE(wait_for_starts(4));
 
   waiting = started();
   client.pool.renew_spares(client.route);
-  EXPECT_EQ(client.run_in_standby("echo 3"), "3\n");
-  EXPECT_FALSE(contains(waiting, client.last_token));
+  EXPECT_EQ(client.run_in_standby("echo 3", &token), "3\n");
+  EXPECT_FALSE(contains(waiting, token));
 }
 
 TEST(Spares, GiveTheirSlotsUpToRealWork) {
