@@ -67,7 +67,8 @@ Judge::FileFindings Judge::examine_files(const Step& step) const {
     if (reveals && file.places.empty()) findings.secret = secret_in(file, Secrecy::possible);
     for (const PathPattern& place : file.places) {
       const IndexedRule* entry = rules_.for_file(host_, file, place, step);
-      const Secrecy secrecy = reveals ? secrecy_of(place, file.recursive) : Secrecy::none;
+      Secrecy secrecy = reveals ? secrecy_of(place, file.recursive) : Secrecy::none;
+      if (secrecy == Secrecy::tls_keys && file.seeks_a_word) secrecy = Secrecy::none;
       if (secrecy != Secrecy::none) findings.secret = secret_in(file, secrecy);
       const bool allows = entry != nullptr && entry->rule->action == Verdict::allow;
       // A rule for a directory does not give away the secrets in it.

@@ -22,6 +22,13 @@ constexpr std::string_view name_of(Mode mode) {
   return kModeNames.at(static_cast<std::size_t>(mode));
 }
 
+constexpr std::optional<Verdict> verdict_named(std::string_view name) {
+  for (const Verdict verdict : {Verdict::allow, Verdict::ask, Verdict::deny}) {
+    if (name_of(verdict) == name) return verdict;
+  }
+  return std::nullopt;
+}
+
 constexpr std::optional<Mode> mode_named(std::string_view name) {
   for (std::size_t index = 0; index < kModeNames.size(); ++index) {
     if (kModeNames.at(index) == name) return static_cast<Mode>(index);

@@ -13,14 +13,14 @@ namespace {
 
 // They change what later words mean, or evaluate their arguments as code.
 constexpr std::string_view kOpaqueBuiltins =
-    "eval trap alias hash enable shopt let declare typeset local readonly unset mapfile readarray "
+    "eval trap alias enable shopt let declare typeset local readonly unset mapfile readarray "
     "getopts coproc bind fc compgen complete pushd popd shift";
 
 // `test -v 'a[$(cmd)]'` runs cmd.
 bool may_test_a_subscript(Fields words) {
   for (std::size_t index = 1; index < words.size(); ++index) {
     const Field& word = words[index];
-    if (word.may_be_option() && (word.many || word.is_split) && !word.is_literal()) return true;
+    if (word.is_split || (word.many && word.may_be_option())) return true;
     const bool may_ask =
         word.is_literal() ? is_listed(word.pattern, "-v -R") : word.may_be_option();
     if (may_ask && index + 1 < words.size() &&
@@ -87,7 +87,8 @@ bool Walker::builtin(Fields words, const Context& context) {
   if (is_listed(name, "echo true false : pwd exit break continue")) return plain_unless(false);
   if (name == "[" || name == "test") return plain_unless(may_test_a_subscript(words));
   if (name == "printf") return plain_unless(printf_may_assign(words));
-  if (name == "wait") return plain_unless(std::ranges::any_of(words, &Field::may_be_option));
+  if (name == "wait" || name == "hash")
+    return plain_unless(std::ranges::any_of(words, &Field::may_be_option));
   if (name == "command" && words.size() > 1 && is_listed(words[1].pattern, "-v -V")) {
     return plain_unless(false);
   }
@@ -163,7 +164,7 @@ void Walker::read_variables(Fields words, const Context& context) {
   if (context.input != nullptr && names.size() == 1 &&
       (delimiter == nullptr || delimiter->pattern.empty())) {
     line = *context.input;
-    line.many = false;
+    line.many = line.many && delimiter != nullptr;
     line.may_be_empty = true;
   }
   if (names.empty()) context.scope->set("REPLY", line);
@@ -183,9 +184,6 @@ void Walker::test(const shell::Node& node, const Context& context) {
         (is_listed(word, "-eq -ne -lt -le -gt -ge") && !compares_numbers)) {
       return opaque(node.source, "arithmetic on a value that is not known can run code", context);
     }
-  }
-  if (node.words.size() > 2 && node.source.find("=~") != std::string_view::npos) {
-    context.scope->set("BASH_REMATCH", Value::unknown());
   }
   emit({.text = std::string{node.source}}, context);
 }

@@ -33,7 +33,7 @@ std::string with_brackets_settled(std::string_view pattern) {
     const bool is_plain = close > (rest[1] == '!' || rest[1] == '^' ? 2U : 1U) &&
                           rest.find(kOpenBracket, 1) > close &&
                           !has_wildcard(rest.substr(0, close));
-    settled += kAnyByte;
+    settled += rest.substr(1, close - 1) == "0-9" ? kDigits : kAnyByte;
     if (!is_plain) settled += kAnyRun;
     at += is_plain ? close : rest.rfind(kCloseBracket);
   }
@@ -94,6 +94,8 @@ class FieldBuilder {
     field_.many = field_.many || many || field_.is_unknown();
     field_.is_split = field_.is_split || stands_for_file_names(pattern);
   }
+
+  void mark_split() { field_.is_split = true; }
 
   void finish() {
     if (!started_) return;
@@ -235,6 +237,7 @@ void Expansion::split_word(const Atoms& word, std::vector<Field>& fields) const 
       const Use& use = uses_[atom - kFirstUseAtom];
       const std::string_view pattern = picked(use);
       const bool many = choices_[use.choice].value.many;
+      if (choices_[use.choice].value.is_split) builder.mark_split();
       if (use.piece->quoted && use.piece->text != "@") {
         builder.add_quoted(pattern, has_wildcard(pattern) ? use.piece->source : pattern);
       } else {
@@ -258,6 +261,7 @@ Value Expansion::value() {
       const Value& part = choices_[use.choice].value;
       pattern += part.many && !part.is_number() ? std::string{kAnything} : picked(use);
       value.many = value.many || part.many;
+      value.is_split = value.is_split || part.is_split;
     }
     budget_.spend(word.size());
     value.add(pattern);

@@ -13,10 +13,11 @@ bool Field::may_be_option() const {
 
 Argument Field::argument() const {
   if (is_literal()) return {.text = pattern};
-  const bool is_glob = std::ranges::all_of(
-      pattern, [](char c) { return !is_wildcard(c) || c == kAnyRun || c == kAnyByte; });
-  if (is_glob || (may_be_option() && !is_unknown())) {
-    return {.text = glob_of_pattern(pattern), .kind = Argument::Kind::glob};
+  // Guards know find's {} and $(docker ps -q) by how they are written.
+  const bool is_glob = may_be_option() || (!is_wildcard(pattern.front()) &&
+                                           pattern.find(kAnyDepth) == std::string::npos);
+  if (is_glob && !is_unknown()) {
+    return {.text = glob_of_pattern(pattern), .kind = Argument::Kind::glob, .one_word = !many};
   }
   return {.text = written,
           .kind = may_be_option() ? Argument::Kind::unknown : Argument::Kind::operand,

@@ -45,7 +45,9 @@ Value date_output(Fields words) {
     if (is_listed(code, "Y y m d H I M S s j u w U V W N")) {
       pattern += kDigits;
     } else if (code == "F" || code == "T" || code == "R") {
-      pattern += {kDigits, code == "F" ? '-' : ':', kToken};
+      const char separator = code == "F" ? '-' : ':';
+      pattern += {kDigits, separator, kDigits};
+      if (code != "R") pattern += {separator, kDigits};
     } else if (is_listed(code, "a A b B h Z p")) {
       pattern += kToken;
     } else if (is_listed(code, "e k l") && !pattern.empty()) {
@@ -91,6 +93,33 @@ Value listing_output(Fields words) {
     output.add(operand.pattern);
   }
   return output;
+}
+
+Value matching_files_output(Fields words) {
+  const PlainCall call{words, "-l -L -r -R -i -E -F -w -s -I"};
+  if (!call.options.has("-l -L") || !call.is_plain(2, kMaxAlternatives) || call.operands[0].many)
+    return Value::unknown();
+  Value output{.many = true, .may_be_empty = true};
+  for (const Field& operand : call.operands.subspan(1)) {
+    const bool descends = call.options.has("-r -R");
+    if (!descends && operand.is_literal()) return Value::unknown();
+    output.add(descends ? operand.pattern + '/' + kAnyDepth + '/' + kAnyRun : operand.pattern);
+  }
+  return output;
+}
+
+Value cluster_output(Fields words) {
+  const bool is_plain = std::ranges::all_of(words, [](const Field& word) {
+    return !word.may_be_option() ||
+           is_listed(word.pattern, "-n -l -A -o -oname --namespace=* --field-selector=*");
+  });
+  const std::string text = text_of(words) + ' ';
+  const bool prints_names =
+      std::ranges::count_if(
+          words, [](const Field& word) { return word.pattern.starts_with("-o"); }) == 1 &&
+      (contains(text, " -o name ") || contains(text, " -oname "));
+  return is_plain && prints_names && contains(text, " get ") ? lines_like({kToken, '/', kToken})
+                                                             : Value::unknown();
 }
 
 Value container_output(Fields words) {
@@ -180,6 +209,12 @@ Value output_of(Fields words, const Value& input, const Value& directory) {
   const std::string_view program = base_name_of(words.front().pattern);
   if (program == "date") return date_output(words);
   if (program == "ls") return listing_output(words);
+  if (program == "kubectl") return cluster_output(words);
+  if (program == "grep" && PlainCall{words, ""}.operands.size() > 1)
+    return matching_files_output(words);
+  if (program == "cut" && input.is_number() && PlainCall{words, "-d= -f="}.is_plain(0, 0)) {
+    return lines_like({kDigits});
+  }
   if (is_listed(program, "head tail sort uniq tac grep cat"))
     return filter_output(program, words, input);
   if (is_listed(program, "pgrep pidof wc seq systemctl")) return number_output(program, words);

@@ -7,6 +7,7 @@
 #include "base/text.hpp"
 #include "base/utf8.hpp"
 #include "policy/analysis/output.hpp"
+#include "policy/analysis/search.hpp"
 #include "policy/analysis/walker.hpp"
 #include "policy/catalogue/word_list.hpp"
 
@@ -20,7 +21,9 @@ constexpr std::string_view kSystemDirectories =
 constexpr std::string_view kTakeSplitNames =
     "ls cat tac nl head tail wc du df stat grep egrep fgrep zcat zgrep cut basename dirname "
     "readlink "
-    "realpath namei md5sum sha1sum sha256sum sha512sum cksum getfacl lsattr file";
+    "realpath namei md5sum sha1sum sha256sum sha512sum cksum getfacl lsattr file awk";
+
+constexpr std::string_view kTakeProcessIds = "ps top lsof pidstat pmap pstree kill";
 
 constexpr std::string_view kInterpreters =
     "sh bash dash ash zsh ksh fish csh tcsh python* pypy* perl* ruby* node nodejs deno bun php* "
@@ -42,6 +45,7 @@ bool is_given_a_program(Fields words, bool is_fed) {
   if (is_listed(name, kTakeStatements)) return is_fed;
   if (!is_listed(name, kInterpreters)) return false;
   const bool is_python = name.starts_with("py");
+  const std::string_view code_options = is_python || name.ends_with("sh") ? "csi" : "eEprRi";
   bool may_be_value = false;
   for (const Field& word : words.subspan(1)) {
     const std::string& text = word.pattern;
@@ -52,8 +56,7 @@ bool is_given_a_program(Fields words, bool is_fed) {
     }
     if (is_python && text == "-m") return false;
     const bool is_short = !text.starts_with("--");
-    if (is_short && text.find_first_of(is_python ? "ci" : "ceEprRsi") != std::string::npos)
-      return true;
+    if (is_short && text.find_first_of(code_options) != std::string::npos) return true;
     may_be_value = !is_python || is_listed(text, "-W -X");
   }
   return is_fed;
@@ -61,7 +64,7 @@ bool is_given_a_program(Fields words, bool is_fed) {
 
 // ps and its like refuse a -p with no number after it, so such a reading runs nothing.
 bool lacks_process_id(Fields words) {
-  if (!is_listed(words.front().pattern, "ps top lsof pidstat")) return false;
+  if (!is_listed(words.front().pattern, kTakeProcessIds)) return false;
   for (std::size_t index = 1; index < words.size(); ++index) {
     const bool is_bare = index + 1 == words.size() || words[index + 1].pattern.starts_with('-');
     if (is_bare && is_listed(words[index].pattern, "-p -fp -Hp --pid --ppid")) return true;
@@ -69,11 +72,46 @@ bool lacks_process_id(Fields words) {
   return false;
 }
 
+// The catalogue can make more of a word's shape than of how it was written.
+std::vector<Argument> sharpened(Fields words, std::vector<Argument> arguments) {
+  for (std::size_t index = 1; index < words.size(); ++index) {
+    const Field& word = words[index];
+    if (arguments[index].kind != Argument::Kind::operand || word.is_unknown()) continue;
+    if (!is_wildcard(word.pattern.front())) {
+      arguments[index].text = glob_of_pattern(word.pattern);
+      arguments[index].kind = Argument::Kind::glob;
+    } else if (word.pattern == std::string{kDigits} &&
+               is_listed(arguments[0].text, kTakeProcessIds)) {
+      arguments[index] = {.text = "1"};  // One id is as good as another, or as several.
+    }
+  }
+  return arguments;
+}
+
+ProgramUse examine_program(const Catalogue& catalogue, Fields words,
+                           const std::vector<Argument>& arguments) {
+  if (!is_system_program(words.front().pattern)) {
+    return {.why_not = "it is not in a system directory, so it may be any program"};
+  }
+  const std::string& name = arguments.front().text;
+  ProgramUse use = catalogue.examine(sharpened(words, arguments));
+  const auto split = std::ranges::find_if(words, &Field::is_split);
+  if (use.only_reads && split != words.end() && !is_listed(name, kTakeSplitNames)) {
+    use.only_reads = false;
+    use.why_not =
+        quote(split->written) +
+        " is cut at blanks, so a file's name could add options; quote it, or use xargs -0";
+  }
+  return use;
+}
+
 std::vector<Field> fields_behind(const Argument& path, Fields words) {
   if (path.kind == Argument::Kind::literal) return {Field::literal(path.text)};
   std::vector<Field> found;
   for (const Field& word : words) {
-    if (!word.is_literal() && word.argument().text == path.text) found.push_back(word);
+    const bool is_glob = path.kind == Argument::Kind::glob;
+    if (!word.is_literal() && (is_glob ? glob_of_pattern(word.pattern) : word.written) == path.text)
+      found.push_back(word);
   }
   if (!found.empty()) return found;
   // A part of a word, or a pattern that the program matches itself, hidden names included.
@@ -93,12 +131,14 @@ Value Walker::simple(const shell::Node& node, const Context& context) {
   const std::vector<Reading> found = readings(node.words, context);
   const bool runs_nothing =
       std::ranges::any_of(found, [](const Reading& one) { return one.fields.empty(); });
+  Context inside = context;
   const Scope::Mark before = context.scope->mark();
   for (const shell::Assignment& assignment : node.assignments) {
     Value value = value_of(assignment.value, context);
-    const bool splits_for_read = assignment.name == "IFS" && assignment.value.source.empty() &&
-                                 !node.words.empty() && node.words.front().source == "read";
-    if (splits_for_read) continue;
+    if (assignment.name == "IFS" && !node.words.empty() && node.words.front().source == "read") {
+      if (!assignment.value.source.empty()) inside.input = nullptr;
+      continue;
+    }
     if (node.words.empty()) {
       assign(assignment.name, std::move(value), context);
     } else {
@@ -113,7 +153,6 @@ Value Walker::simple(const shell::Node& node, const Context& context) {
   Value output{.may_be_empty = runs_nothing};
   for (const Reading& reading : found) {
     if (reading.fields.empty() || (reading.aside && lacks_process_id(reading.fields))) continue;
-    Context inside = context;
     inside.aside = context.aside || reading.aside;
     const Scope::Mark mark = context.scope->mark();
     output.add(run(reading.fields, inside));
@@ -123,7 +162,27 @@ Value Walker::simple(const shell::Node& node, const Context& context) {
       if (!is_sure) context.scope->join(mark);
     }
   }
+  screen_fed_script(node, found.front().fields, context);
   return output.patterns.empty() ? Value::unknown() : output;
+}
+
+// A here-document for a shell is opaque, but guards and deny rules still get to see it.
+void Walker::screen_fed_script(const shell::Node& node, Fields words, const Context& context) {
+  if (node.redirects.empty()) return;
+  if (!words.empty() && words.front().pattern == "sudo") words = words.subspan(1);
+  if (words.empty() || !is_listed(base_name_of(words.front().pattern), "sh bash dash") ||
+      !std::ranges::all_of(words.subspan(1), &Field::may_be_option)) {
+    return;
+  }
+  for (const shell::Redirect& redirect : node.redirects) {
+    if (redirect.kind != shell::Redirect::Kind::here) continue;
+    std::string text;
+    for (const shell::Piece& piece : redirect.target->pieces) {
+      text += piece.kind == shell::Piece::Kind::text ? std::string_view{piece.text} : piece.source;
+    }
+    const Field script = Field::literal(text);
+    shell_text({&script, 1}, {}, context, context.scope->directory());
+  }
 }
 
 Value Walker::run(Fields words, const Context& context) {
@@ -166,49 +225,61 @@ Step Walker::step_for(Step::Kind kind, Fields words, const Context& context) con
   return step;
 }
 
+void Walker::add_files(const PathRead& read, Fields words, Step& step, const Context& context) {
+  const PathUse how = read.depth == PathRead::Depth::names ? PathUse::list : PathUse::read;
+  const bool is_tree = read.depth == PathRead::Depth::tree;
+  if (is_tree || read.path.kind != Argument::Kind::literal) budget_.spend(words.size());
+  if (budget_.is_spent()) return;
+  const std::vector<std::string> names =
+      is_tree ? names_searched_by(words) : std::vector<std::string>{};
+  for (const Field& path : fields_behind(read.path, words)) {
+    const bool is_pipe = path.pattern == kProcessPath && path.written.starts_with("<(");
+    if (is_pipe || path.pattern.empty()) continue;
+    step.files.push_back(file_use(path, how, context));
+    step.files.back().recursive = is_tree && names.empty();
+    step.files.back().seeks_a_word = is_tree && searches_for_a_word(words);
+    for (const std::string& name : names) {
+      const Field below{.pattern = path.pattern + '/' + kAnyDepth + '/' + name,
+                        .written = path.written};
+      step.files.push_back(file_use(below, how, context));
+    }
+  }
+}
+
+// Where only a failed cd or an empty substitution would trip it, a guard asks instead of denying.
+std::optional<TrippedGuard> Walker::guard_for(std::span<const Argument> words,
+                                              const Context& context) {
+  const std::vector<std::string>& directories = context.scope->directory().patterns;
+  for (const std::string& directory : directories) {
+    budget_.spend(words.size());
+    std::optional<TrippedGuard> guard =
+        guard_for_command(words, has_wildcard(directory) ? "" : directory);
+    if (!guard) continue;
+    const bool is_likeliest = &directory == directories.data();
+    if (!is_likeliest || context.aside) guard->verdict = Verdict::ask;
+    if (!is_likeliest) guard->reason += ", if a cd before it fails";
+    return guard;
+  }
+  return std::nullopt;
+}
+
 void Walker::program(Fields words, const Context& context) {
   Step step = step_for(Step::Kind::command, words, context);
   const std::vector<Argument> arguments = arguments_of(words);
-  const std::string& name = arguments.front().text;
-  ProgramUse use{.why_not = "it is not in a system directory, so it may be any program"};
-  if (is_system_program(words.front().pattern)) use = catalogue_.examine(arguments);
-  const auto split = std::ranges::find_if(words, &Field::is_split);
-  if (use.only_reads && split != words.end() && !is_listed(name, kTakeSplitNames)) {
-    use.only_reads = false;
-    use.why_not = quote(split->written) +
-                  " is cut at blanks, so a file's name could add options; "
-                  "quote it, or use xargs -0";
-  }
-  for (const PathRead& read : use.paths) {
-    const PathUse how = read.depth == PathRead::Depth::names ? PathUse::list : PathUse::read;
-    if (read.path.kind != Argument::Kind::literal) budget_.spend(words.size());
-    if (budget_.is_spent()) return;
-    for (const Field& path : fields_behind(read.path, words)) {
-      step.files.push_back(file_use(path, how, context));
-      step.files.back().recursive = read.depth == PathRead::Depth::tree;
-    }
-  }
+  ProgramUse use = examine_program(catalogue_, words, arguments);
+  for (const PathRead& read : use.paths) add_files(read, words, step, context);
   if (use.only_reads) return emit(std::move(step), context);
 
   step.why_not = use.why_not.empty() ? "it is not a known read" : std::move(use.why_not);
   step.effect = describe_effect(arguments);
+  step.guard = guard_for(arguments, context);
   for (const Field& word : words.subspan(1)) {
-    if (!word.may_be_option() && contains(word.pattern, "/"))
+    if (!word.may_be_option() && !word.pattern.empty())
       step.files.push_back(file_use(word, {}, context));
   }
-  // In a directory that only a failed cd leads to, a guard asks instead of denying.
-  for (const std::string& directory : context.scope->directory().patterns) {
-    budget_.spend(step.text.size());
-    step.guard = guard_for_command(arguments, has_wildcard(directory) ? "" : directory);
-    const bool is_likeliest = &directory == context.scope->directory().patterns.data();
-    if (step.guard && (!is_likeliest || context.aside)) {
-      step.guard->verdict = Verdict::ask;
-      step.guard->reason +=
-          is_likeliest ? ", if a substitution prints nothing" : ", if a cd before it fails";
-    }
-    if (step.guard) break;
-  }
-  if (is_given_a_program(words, context.is_fed)) {
+  if (is_listed(arguments.front().text, "awk gawk mawk nawk")) {
+    step.kind = Step::Kind::opaque;
+  } else if (is_given_a_program(words, context.is_fed)) {
     step.kind = Step::Kind::opaque;
     step.why_not = "it hands a program to an interpreter";
   }

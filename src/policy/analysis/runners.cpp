@@ -97,7 +97,7 @@ bool Walker::find(Fields words, const Context& context) {
   };
   if (std::ranges::none_of(words, starts_action)) return false;
   Step whole = step_for(Step::Kind::wrapper, words, context);
-  whole.guard = guard_for_command(arguments_of(words), context.scope->directory().patterns.front());
+  whole.guard = guard_for(arguments_of(words), context);
   emit(std::move(whole), context);
 
   const Value found = paths_found_by(words);

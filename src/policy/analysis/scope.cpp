@@ -20,6 +20,7 @@ void Value::add(const std::string& pattern) {
 void Value::add(const Value& other) {
   for (const std::string& pattern : other.patterns) add(pattern);
   many = many || other.many;
+  is_split = is_split || other.is_split;
   may_be_empty = may_be_empty || other.may_be_empty;
 }
 
@@ -36,6 +37,15 @@ const Value* Scope::find(std::string_view name) const {
 
 void Scope::set(std::string_view name, std::optional<Value> value) {
   journal_.emplace_back(name, std::exchange(values_[std::string{name}], std::move(value)));
+}
+
+std::map<std::string, Value> Scope::set_since(Mark mark) const {
+  std::map<std::string, Value> changed;
+  for (; mark < journal_.size(); ++mark) {
+    const std::string& name = journal_[mark].first;
+    if (const Value* value = find(name)) changed.try_emplace(name, *value);
+  }
+  return changed;
 }
 
 void Scope::undo(Mark mark) {

@@ -19,6 +19,7 @@ struct Value {
   std::vector<std::string> patterns;  // The likeliest first.
   bool many = false;                  // Several of them, a line each.
   bool may_be_empty = false;
+  bool is_split = false;  // As Field::is_split.
 
   [[nodiscard]] static Value of(std::string pattern) { return {.patterns = {std::move(pattern)}}; }
   [[nodiscard]] static Value unknown() { return of({kAnything}); }
@@ -45,6 +46,9 @@ class Scope {
   void set(std::string_view name, std::optional<Value> value);
 
   [[nodiscard]] Mark mark() const { return journal_.size(); }
+
+  // The variables that were set since `mark`, as they are now.
+  [[nodiscard]] std::map<std::string, Value> set_since(Mark mark) const;
 
   // What followed `mark` happened in a subshell.
   void undo(Mark mark);

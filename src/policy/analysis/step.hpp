@@ -18,6 +18,7 @@ struct FileUse {
   std::vector<PathPattern> places;  // All that it may be. Empty if that is not known.
   std::optional<PathUse> use;       // None for an operand of a program that is not a known read.
   bool recursive = false;
+  bool seeks_a_word = false;  // Only lines that hold a given word are shown.
 };
 
 struct Step {

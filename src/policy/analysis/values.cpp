@@ -15,6 +15,9 @@ namespace {
 
 using PieceKind = shell::Piece::Kind;
 
+// As in `1<file >/dev/stdout`.
+constexpr std::string_view kReopens = "an input on another descriptor can be reopened for writing";
+
 std::string assignment_text(std::string_view name, const Value& value) {
   const std::string& first = value.patterns.front();
   return fmt::format("{}={}", name, has_wildcard(first) ? glob_of_pattern(first) : first);
@@ -81,7 +84,7 @@ Value Walker::resolve(const shell::Piece& piece, const Context& context) {
   const Scope::Mark mark = context.scope->mark();
   Value output = walk(piece.body.front(), inside);
   context.scope->undo(mark);
-  return inside.wants_output ? output : Value::of(std::string{"/dev/fd/"} + kDigits);
+  return inside.wants_output ? output : Value::of(std::string{kProcessPath});
 }
 
 Value Walker::variable(const shell::Piece& piece, const Context& context) {
@@ -129,7 +132,8 @@ void Walker::assign(std::string_view name, Value value, const Context& context) 
   if (is_heeded_variable(name) || is_harmless_export(name, Value::of(""))) {
     export_variable(name, value, context);
   }
-  context.scope->set(name, name == Scope::kDirectory ? Value::unknown() : std::move(value));
+  const bool is_the_shells = name == Scope::kDirectory || name == "_";
+  context.scope->set(name, is_the_shells ? Value::unknown() : std::move(value));
 }
 
 void Walker::export_variable(std::string_view name, const Value& value, const Context& context) {
@@ -172,7 +176,11 @@ FileUse Walker::file_use(const Field& path, std::optional<PathUse> use, const Co
 }
 
 void Walker::redirect(const shell::Redirect& redirect, const Context& context) {
-  if (redirect.kind == shell::Redirect::Kind::duplicate) return;
+  if (redirect.kind == shell::Redirect::Kind::duplicate) {
+    if (redirect.target->source.starts_with('0'))
+      opaque(redirect.operation, std::string{kReopens}, context);
+    return;
+  }
   if (redirect.kind == shell::Redirect::Kind::here) {
     for (const shell::Piece& piece : redirect.target->pieces) {
       if (piece.kind != PieceKind::text) static_cast<void>(resolve(piece, context));
@@ -197,11 +205,10 @@ void Walker::redirect(const shell::Redirect& redirect, const Context& context) {
 
 void Walker::redirect_to(const shell::Redirect& redirect, const Field& target,
                          const Context& context) {
-  if (is_listed(target.pattern, "/dev/null /dev/stdout /dev/stderr")) {
-    // They reopen whatever the descriptor leads to, which `1<file` can make any file.
-    if (target.pattern == "/dev/null" || redirect.kind == shell::Redirect::Kind::write) return;
-  }
   const bool writes = redirect.kind == shell::Redirect::Kind::write;
+  if (target.pattern == "/dev/null" ||
+      (writes && is_listed(target.pattern, "/dev/stdout /dev/stderr")))
+    return;
   Step step{.kind = Step::Kind::file,
             .text = fmt::format("{} {}", redirect.operation, target.written)};
   step.files.push_back(file_use(target, writes ? PathUse::write : PathUse::read, context));
@@ -221,7 +228,7 @@ void Walker::redirect_to(const shell::Redirect& redirect, const Field& target,
       step.files.push_back(file_use(target, PathUse::read, context));
   } else if (redirect.operation != "<" && redirect.operation != "0<") {
     step.kind = Step::Kind::opaque;
-    step.why_not = "a file that is open as another descriptor can be reopened for writing";
+    step.why_not = kReopens;
   }
   emit(std::move(step), context);
 }

@@ -14,14 +14,16 @@ constexpr std::string_view kCosmeticVariables =
     "LS_COLORS MANWIDTH DEBIAN_FRONTEND GIT_OPTIONAL_LOCKS GIT_TERMINAL_PROMPT";
 
 constexpr std::string_view kHeededVariables =
-    "_ IFS HOME PWD OLDPWD ENV BASH* SHELL* SHLVL PS0 PS1 PS2 PS3 PS4 PROMPT_* GLOB* EXECIGNORE "
+    "IFS HOME USER LOGNAME HOSTNAME PWD OLDPWD ENV BASH* SHELL* SHLVL PS0 PS1 PS2 PS3 PS4 PROMPT_* "
+    "GLOB* EXECIGNORE "
     "FIGNORE HIST* OPT* RANDOM SRANDOM SECONDS LINENO EPOCH* UID EUID PPID GROUPS FUNC* PIPESTATUS "
     "DIRSTACK COMP* MAIL* TMOUT TIMEFORMAT POSIXLY_CORRECT TEXTDOMAIN* TMPDIR EDITOR VISUAL "
     "BROWSER "
     "LD_* DYLD_* GLIBC_* GCONV_* MALLOC_* GIT_* LESS* MORE MAN* PYTHON* PERL* RUBY* NODE_* NPM_* "
     "npm_* PIP_* JAVA_* KUBE* HELM_* DOCKER_* COMPOSE_* CONTAINER* XDG_* SSH_* SSL* OPENSSL_* "
     "SYSTEMD_* DBUS_* SUDO_* APT_* DPKG_* RPM_* AWS_* CURL_* RIPGREP_* GREP_* PS_* TERMINFO* "
-    "HOSTALIASES RES_* LOCALDOMAIN GZIP BZIP* XZ_* ZIP* UNZIP* TAPE MAGIC";
+    "HOSTALIASES RES_* LOCALDOMAIN GZIP BZIP* XZ_* ZIP* UNZIP* TAPE MAGIC PG* MYSQL_* CARGO_* "
+    "RUSTUP_* GO* GNUPG* ANSIBLE_*";
 
 constexpr std::string_view kPublicVariables =
     "PATH MANPATH LD_LIBRARY_PATH PYTHONPATH CLASSPATH SHELL OLDPWD EDITOR VISUAL PAGER TMPDIR "
@@ -47,7 +49,7 @@ bool is_harmless_export(std::string_view name, const Value& value) {
 bool is_heeded_variable(std::string_view name) {
   if (is_listed(name, kHeededVariables) || to_lower(name).ends_with("_proxy")) return true;
   if (name.ends_with("PATH") && !name.ends_with("_PATH")) return true;
-  return any_word("PAGER _OPTIONS _OPTS _HOME _CONFIG _COMMAND",
+  return any_word("PAGER _OPTIONS _OPTS _COMMAND",
                   [&](std::string_view ending) { return name.ends_with(ending); });
 }
 

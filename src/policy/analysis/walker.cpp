@@ -18,8 +18,12 @@ bool runs_program(const shell::Node& node, std::string_view name) {
 
 bool always_exits(const shell::Node& node) {
   if (!node.redirects.empty()) return false;
-  if (node.kind != NodeKind::sequence) return runs_program(node, "exit");
-  return !node.children.empty() && always_exits(node.children.back());
+  if (node.kind == NodeKind::sequence)
+    return !node.children.empty() && always_exits(node.children.back());
+  // Given several words, bash's exit complains and goes on.
+  return runs_program(node, "exit") && node.words.size() <= 2 &&
+         (node.words.size() == 1 || node.words[1].source == "$?" ||
+          std::ranges::all_of(node.words[1].source, shell::is_digit));
 }
 
 // `forks`: an ancestor of the node starts a process for it.
@@ -29,6 +33,18 @@ bool forks_itself(const shell::Node& node, std::string_view name, bool forks) {
           (node.kind == NodeKind::pipeline && node.children.size() > 1);
   return std::ranges::any_of(
       node.children, [&](const shell::Node& child) { return forks_itself(child, name, forks); });
+}
+
+// A variable that every branch sets no longer holds what the environment gave it.
+void keep_what_all_set(const std::vector<std::map<std::string, Value>>& bodies, Scope& scope) {
+  for (auto [name, value] : bodies.front()) {
+    bool all_set = scope.find(name) == nullptr;
+    for (const auto& body : bodies) {
+      all_set = all_set && body.contains(name);
+      if (all_set) value.add(body.at(name));
+    }
+    if (all_set) scope.set(name, std::move(value));
+  }
 }
 
 }  // namespace
@@ -115,7 +131,7 @@ Value Walker::walk(const shell::Node& node, const Context& outer) {
   if (node.kind == NodeKind::simple) return simple(node, context);
   context.must_succeed = false;
   if (node.kind == NodeKind::pipeline) return pipeline(node, context);
-  if (node.kind == NodeKind::sequence && node.children.size() == 1) {
+  if (node.kind == NodeKind::sequence && node.children.size() == 1 && node.redirects.empty()) {
     return walk(node.children.front(), context);
   }
   context.wants_output = false;
@@ -191,13 +207,18 @@ void Walker::branches(const shell::Node& node, const Context& context) {
   for (const shell::Word& word : node.words) static_cast<void>(value_of(word, context));
   const Scope::Mark mark = context.scope->mark();
   const bool alternates = node.kind != NodeKind::selection;
+  const bool has_else = node.kind == NodeKind::conditional && node.children.size() % 2 == 1;
+  std::vector<std::map<std::string, Value>> bodies;
   for (std::size_t index = 0; index < node.children.size(); ++index) {
     Context branch = context;
     const bool is_test = alternates && index % 2 == 0 && index + 1 < node.children.size();
     branch.tested = context.tested || is_test;
     walk(node.children[index], branch);
-    if (!is_test) context.scope->join(mark);
+    if (is_test) continue;
+    if (has_else) bodies.push_back(context.scope->set_since(mark));
+    context.scope->join(mark);
   }
+  if (has_else) keep_what_all_set(bodies, *context.scope);
 }
 
 // Until another round can start with no variable that an earlier one did not.
@@ -214,6 +235,7 @@ void Walker::for_each(const shell::Node& node, const Context& context) {
   for (const Reading& reading : readings(node.words, context)) {
     for (const Field& field : reading.fields) {
       items.add(field.is_unknown() && field.many ? std::string{kAnything} : field.pattern);
+      items.is_split = items.is_split || field.is_split;
     }
   }
   if (items.patterns.empty()) items = Value::unknown();

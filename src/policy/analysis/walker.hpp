@@ -10,6 +10,9 @@
 
 namespace sshgate::policy {
 
+// What <( ) and >( ) become: the last byte is kDigits.
+inline constexpr std::string_view kProcessPath = "/dev/fd/\x03";
+
 // The surroundings of one command.
 struct Context {
   Scope* scope = nullptr;
@@ -64,8 +67,11 @@ class Walker {
 
   // programs.cpp: simple commands.
   Value simple(const shell::Node& node, const Context& context);
+  void screen_fed_script(const shell::Node& node, Fields words, const Context& context);
   Value run(Fields words, const Context& context);
   void program(Fields words, const Context& context);
+  void add_files(const PathRead& read, Fields words, Step& step, const Context& context);
+  std::optional<TrippedGuard> guard_for(std::span<const Argument> words, const Context& context);
   [[nodiscard]] Step step_for(Step::Kind kind, Fields words, const Context& context) const;
 
   // builtins.cpp

@@ -24,7 +24,7 @@ struct Argument {
   };
   std::string text;  // For the last two kinds, as it was written.
   Kind kind = Kind::literal;
-  // For the last two kinds: exactly one word, as `"$x"` is. Otherwise there may be none or many,
+  // For the other kinds: exactly one word, as `"$x"` is. Otherwise there may be none or many,
   // so it can't be trusted to fill just the place of an option's value or of grep's pattern.
   bool one_word = false;
 };

@@ -22,8 +22,7 @@ namespace sshgate::policy::catalogue {
 using Objection = std::optional<std::string>;
 
 [[nodiscard]] inline bool is_one_word(const Argument& word) {
-  return word.kind == Argument::Kind::literal ||
-         (word.one_word && word.kind != Argument::Kind::glob);
+  return word.kind == Argument::Kind::literal || word.one_word;
 }
 
 [[nodiscard]] inline bool may_start_with_dash(const Argument& word) {

@@ -167,7 +167,8 @@ std::vector<PathPattern> places_of(std::string_view pattern, std::string_view di
   if (whole.starts_with('~')) {
     const std::size_t slash = std::min(whole.find('/'), whole.size());
     const std::string user = whole.substr(1, slash - 1);
-    if (user.find_first_of("+-0123456789") == 0) return {};  // bash's directory stack.
+    // bash's directory stack, and the accounts whose homes are /dev and /var/backups.
+    if (user.find_first_of("+-0123456789") == 0 || user == "sys" || user == "backup") return {};
     const std::string rest = whole.substr(slash);
     if (user != "root") {
       places.push_back(

@@ -9,23 +9,31 @@ namespace {
 
 // With all that is below them. They also count inside another root: /backup/etc/shadow.
 constexpr std::string_view kSecretPlaces =
-    "/etc/shadow* /etc/gshadow* /etc/master.passwd /etc/security/opasswd /etc/krb5.keytab "
+    "/etc/shadow /etc/shadow- /etc/gshadow /etc/gshadow- /etc/master.passwd /etc/security/opasswd "
+    "/etc/krb5.keytab "
     "/etc/ssh/ssh_host_*key /etc/dropbear /etc/ssl/private /etc/pki/tls/private "
     "/etc/pki/ca/private "
     "/etc/letsencrypt/accounts /etc/letsencrypt/keys /etc/letsencrypt/*/*/privkey* /etc/wireguard "
     "/etc/openvpn /etc/ipsec.secrets /etc/ipsec.d/private /etc/ppp/*secrets /etc/wpa_supplicant "
     "/etc/networkmanager/system-connections /etc/mysql/debian.cnf /etc/apt/auth.conf* "
-    "/etc/postfix/sasl* /etc/credstore* /etc/kubernetes/*.conf /etc/kubernetes/pki "
+    "/etc/postfix/sasl* /etc/credstore /etc/credstore.encrypted /etc/kubernetes/*.conf "
+    "/etc/kubernetes/pki "
     "/etc/rancher/*/*.yaml /etc/rancher/node /etc/gitlab/gitlab-secrets.json /etc/sssd/sssd.conf "
     "/etc/gitlab-runner/config.toml /etc/pgbouncer/userlist.txt /etc/ceph/*keyring "
     "/home/*/.ssh/id_rsa /root/.ssh/id_rsa /proc/kcore /proc/vmcore "
     "/dev/mem /dev/kmem /dev/port /dev/core /dev/root /dev/sd* /dev/hd* /dev/vd* /dev/xvd* "
     "/dev/nvme* /dev/mmcblk* /dev/md* /dev/dm-* /dev/loop* /dev/mapper /dev/disk* /dev/block "
-    "/dev/input /dev/vcs* /dev/pts /dev/tty?* /dev/fd/*/* /swapfile /swap.img "
-    "/run/secrets /run/credentials /run/cloud-init/*sensitive* /var/backups/*shadow* "
+    "/dev/input /dev/vcs* /dev/pts /dev/tty?* /dev/fd/*/* /dev/stdin/* /usr/lib/ssl/private "
+    "/lib/ssl/private /swapfile /swap.img "
+    "/run/secrets /run/credentials /run/cloud-init/*sensitive* /var/backups/shadow.bak "
+    "/var/backups/gshadow.bak "
     "/var/lib/kubelet/pods /var/lib/kubelet/pki /var/lib/rancher /var/lib/etcd "
     "/var/lib/cloud/instance* "
     "/var/lib/docker/swarm /var/lib/docker/containers/*/config.v2.json /var/lib/systemd/coredump";
+
+// Copies count too, but /etc/*.conf is not after shadow.conf.
+constexpr std::string_view kSecretCopies =
+    "/etc/shadow* /etc/gshadow* /var/backups/shadow* /var/backups/gshadow*";
 
 // Of any process or thread. The links among them lead anywhere.
 constexpr std::string_view kSecretProcessFiles = "environ mem root cwd fd map_files";
@@ -44,12 +52,12 @@ constexpr std::string_view kSecretNames =
     "*key.pem privkey* "
     "*.pem *.p12 *.pfx *.ppk *.jks *.keystore *.keytab *.kdbx *.ovpn *.tfstate *.tfstate.backup "
     "*.tfvars *.secret *.token kubeconfig *.kubeconfig credentials credentials.* *credentials.json "
-    "secret.y*ml secrets.* service-account*.json acme.json wp-config.php database.yml";
+    "secret.y*ml secrets.* service-account*.json environ acme.json wp-config.php database.yml";
 
 // Names that the list above would catch, and that are public by custom.
 constexpr std::string_view kPublicNames =
     "*.pub known_hosts authorized_keys .env.example .env.sample .env.template .env.dist "
-    "fullchain*.pem chain*.pem *cert.pem cert?.pem *crt.pem ca.pem *bundle.pem dhparam*.pem";
+    "fullchain*.pem chain*.pem *cert.pem cert?.pem *crt.pem ca.pem *ca-bundle.pem dhparam*.pem";
 
 // Trees that hold no secret but those in kSecretPlaces, unless one is asked for by name.
 constexpr std::string_view kOpenTrees =
@@ -57,6 +65,10 @@ constexpr std::string_view kOpenTrees =
     "/usr/include /usr/share /usr/local/bin /usr/local/sbin /usr/local/include /run/systemd "
     "/var/lib/dpkg /var/lib/apt /var/spool/cron /**/log /**/logs /*/*/*/**/docs "
     "/srv/*/**/src /opt/*/**/src /var/www/*/**/src /home/*/*/**/src /root/*/**/src /app/**/src";
+
+constexpr std::string_view kTreesWithTlsKeys =
+    "/etc/nginx /etc/apache2 /etc/httpd /etc/haproxy /etc/caddy /etc/traefik /etc/docker "
+    "/etc/dovecot";
 
 // Inside an open tree, these are for keys all the same.
 constexpr std::string_view kKeyDirectories = "ssl tls certs keys private pki";
@@ -82,9 +94,11 @@ std::vector<PathPattern> secret_places() {
 
 struct SecretLists {
   std::vector<PathPattern> places = secret_places();
+  std::vector<PathPattern> copies = patterns_in(kSecretCopies);
   std::vector<PathPattern> names = patterns_in(kSecretNames);
   std::vector<PathPattern> public_names = patterns_in(kPublicNames);
   std::vector<PathPattern> open_trees = patterns_in(kOpenTrees);
+  std::vector<PathPattern> trees_with_keys = patterns_in(kTreesWithTlsKeys);
   std::vector<PathPattern> key_directories = patterns_in(kKeyDirectories);
   PathPattern certificate_store = components_of("/etc/ssl/certs");
 };
@@ -101,14 +115,20 @@ bool is_one_of(const std::string& name, const std::vector<PathPattern>& names) {
 }
 
 bool reaches_secret_place(const PathPattern& path, bool recursive) {
-  return std::ranges::any_of(secret_lists().places, [&](const PathPattern& place) {
-    if (path.empty()) return recursive;
+  if (path.empty()) return recursive;
+  const auto reaches = [&](const PathPattern& place) {
+    // /proc/*/status is not below /proc/kcore.
+    if (place.size() == 2 && path.size() == 3 && place.front() == "proc" &&
+        path.front() == "proc" && path[1].front() != kAnyDepth)
+      return false;
     if (has_wildcard(path.front()) && may_reach(path, place, recursive)) return true;
     for (std::size_t first = 0; first < path.size(); ++first) {
       if (path[first] == place.front() && may_reach(path, place, recursive, first)) return true;
     }
     return false;
-  });
+  };
+  return std::ranges::any_of(secret_lists().places, reaches) ||
+         (!is_wildcard(path.back().front()) && std::ranges::any_of(secret_lists().copies, reaches));
 }
 
 bool is_in_open_tree(const PathPattern& path) {
@@ -119,9 +139,23 @@ bool is_in_open_tree(const PathPattern& path) {
              path, [&](const std::string& name) { return is_one_of(name, lists.key_directories); });
 }
 
+// As find's results do.
+bool names_whole_tree(const PathPattern& path) {
+  const std::string any_depth{kAnyDepth};
+  return std::ranges::count(path, any_depth) > 0 && std::ranges::all_of(path.back(), is_wildcard);
+}
+
+bool is_above_tls_keys(const PathPattern& path) {
+  return std::ranges::any_of(secret_lists().trees_with_keys, [&](PathPattern tree) {
+    tree.emplace_back("ssl");
+    return may_reach(path, tree, true);
+  });
+}
+
 // The name as it would be if its runs matched nothing: what a glob asks for in so many words.
 std::string spelled_out(std::string name) {
   std::erase(name, kAnyRun);
+  std::ranges::replace(name, kToken, kDigits);
   return name;
 }
 
@@ -135,9 +169,7 @@ bool has_secret_name_at(const PathPattern& path, std::size_t index, bool broadly
     return true;
   }
   const std::string asked = broadly || is_dotted ? name : spelled_out(name);
-  if (asked.find_first_not_of(std::string{kAnyByte, kToken}) == std::string::npos && !broadly) {
-    return false;
-  }
+  if (!broadly && std::ranges::all_of(asked, is_wildcard)) return false;
   return std::ranges::any_of(secret_lists().names, [&](const PathPattern& secret) {
     std::string_view first = secret.front();
     if (first.starts_with('.') && !may_hide) return false;
@@ -171,14 +203,15 @@ Secrecy secrecy_of(const PathPattern& path, bool recursive) {
   if (is_certificate && lower.back().ends_with(".pem") && !contains(lower.back(), "key")) {
     return Secrecy::none;
   }
-  const bool reads_tree = recursive || (!lower.empty() && lower.back().front() == kAnyDepth);
+  const bool reads_tree = recursive || names_whole_tree(lower);
   const bool is_open = (reads_tree || !is_exact) && (is_certificate || is_in_open_tree(lower));
   for (std::size_t index = 0; index < lower.size(); ++index) {
     const bool broadly = !is_open && index + 1 == lower.size();
     if (has_secret_name_at(lower, index, broadly)) return if_found;
   }
   if (!reads_tree) return Secrecy::none;
-  return is_open && !reaches_secret_place(lower, true) ? Secrecy::none : Secrecy::possible;
+  if (!is_open || reaches_secret_place(lower, true)) return Secrecy::possible;
+  return is_above_tls_keys(lower) ? Secrecy::tls_keys : Secrecy::none;
 }
 
 }  // namespace sshgate::policy

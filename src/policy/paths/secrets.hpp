@@ -9,6 +9,8 @@ namespace sshgate::policy {
 
 enum class Secrecy {
   none,
+  tls_keys,  // A server's configuration tree, where nothing is secret but the keys that may be in
+             // it.
   possible,  // A glob or a recursive read, in or above a usual place for secrets.
   certain,   // The path itself names a secret.
 };

@@ -45,8 +45,7 @@ Result<Rule> read_rule(const yaml::Node& node) {
   if (action.empty())
     return fail(node.error("the rule has no action", "add `action: allow`, `ask` or `deny`"));
   Rule rule;
-  rule.action =
-      static_cast<Verdict>(std::ranges::find(kVerdictNames, action) - kVerdictNames.begin());
+  rule.action = *verdict_named(action);
   rule.name = TRY(node["name"].text());
   rule.priority = TRY(node["priority"].integer()).value_or(0);
   rule.reason = TRY(node["reason"].text());

@@ -1,0 +1,5 @@
+if(SSHGATE_FUZZ)
+  add_executable(policy_fuzzer policy_fuzzer.cpp)
+  target_link_libraries(policy_fuzzer PRIVATE sshgate_policy)
+  target_link_options(policy_fuzzer PRIVATE -fsanitize=fuzzer)
+endif()

@@ -1,0 +1,1 @@
+sshgate_tests(policy sshgate_policy)
