@@ -27,6 +27,11 @@ function footer([first, ...others]: Tunnel[]): string | undefined {
   return `SSH tunnel ${first.name} on ${first.listen}`;
 }
 
+function show(ctx: ExtensionContext, tunnels: Tunnel[]): void {
+  ctx.ui.setWidget("sshgate", tunnels.length > 0 ? tunnels.map(widgetLine) : undefined);
+  ctx.ui.setStatus("sshgate", footer(tunnels));
+}
+
 export default function sshgate(pi: ExtensionAPI): void {
   // One session for the tools, the commands and pi's shell. The gateway closes its tunnels when pi
   // stops the server.
@@ -35,11 +40,6 @@ export default function sshgate(pi: ExtensionAPI): void {
     pi.exec(program, [...homeOption, "--session", session, ...words]);
   let refresh: NodeJS.Timeout | undefined;
   let ended = false;
-
-  function show(ctx: ExtensionContext, tunnels: Tunnel[]): void {
-    ctx.ui.setWidget("sshgate", tunnels.length > 0 ? tunnels.map(widgetLine) : undefined);
-    ctx.ui.setStatus("sshgate", footer(tunnels));
-  }
 
   async function showTunnels(ctx: ExtensionContext): Promise<void> {
     if (!ctx.hasUI) return;

@@ -44,12 +44,18 @@ std::vector<Tool> command_tools() {
       {.name = "ssh_request",
        .description = "Follow up a request by id. wait: until it ends, running it once approved. "
                       "output: search all its output. list: open requests.",
-       .actions = {{"status", "status"}, {"wait", "wait"}, {"cancel", "cancel"}, {"list", "jobs"}},
-       .arguments =
-           {
-               {"id"},
-               {"wait", "How long (30s)"},
-           }},
+       .actions = {{"status", "status"},
+                   {"wait", "wait"},
+                   {"output", "output"},
+                   {"cancel", "cancel"},
+                   {"undo", "undo"},
+                   {"list", "jobs"}},
+       .arguments = {{"id"},
+                     {"wait", "How long (30s)"},
+                     {"grep", "Regex"},
+                     {"lines", "A:B"},
+                     {"tail"},
+                     {"host"}}},
       {.name = "ssh_plan",
        .description = "Submit several commands for one approval. ssh_request wait then runs them "
                       "in order, stopping at a failure.",
@@ -58,18 +64,92 @@ std::vector<Tool> command_tools() {
   };
 }
 
+std::vector<Tool> file_tools() {
+  return {
+      {.name = "ssh_read_file",
+       .description = "Read a file, or some of its lines, or list a directory.",
+       .effect = ToolEffect::reads,
+       .actions = {{"read", "read"}, {"list", "ls"}},
+       .arguments = {{"host"}, {"path"}, {"lines", "A:B"}, {"tail"}, {"sudo"}},
+       .first_action_is_default = true},
+      {.name = "ssh_edit_file",
+       .description = "edit (default): replace `search` or `regex`, insert `content` after a line, "
+                      "or delete lines. write: create or replace the whole file. Atomic; returns a "
+                      "diff; ssh_request undo takes it back.",
+       .actions = {{"edit", "edit"}, {"write", "write"}},
+       .arguments = {{"host"},
+                     {"path"},
+                     {"search", "Exact text, found once unless `all`"},
+                     {"regex"},
+                     {"replace"},
+                     {"all"},
+                     {"content"},
+                     {"after", "Text of the line"},
+                     {"delete_lines", "A:B"},
+                     {"check", "Command to run after; restores the file if it fails"},
+                     {"sudo"},
+                     {"dry_run"},
+                     kToolReason},
+       .first_action_is_default = true},
+      {.name = "ssh_transfer",
+       .description = "Copy a file or tree between this machine and a host, skipping what is "
+                      "unchanged. upload also takes several hosts.",
+       .actions = {{"upload", "upload"}, {"download", "download"}},
+       .arguments = {{"host"},
+                     {"local"},
+                     {"remote"},
+                     {"exclude", "Globs"},
+                     {"delete", "Remove what the source lacks"},
+                     {"sudo"},
+                     {"dry_run"},
+                     kToolReason}},
+  };
+}
+
+Tool tunnel_tool() {
+  return {.name = "ssh_tunnel",
+          .description =
+              "Forward a port, until stopped, expired or this client ends. local: this "
+              "machine listens; remote: the host does. define stores one by name.",
+          .actions = {{"start", "tunnel start"},
+                      {"stop", "tunnel stop"},
+                      {"stop_all", "tunnel stop-all"},
+                      {"list", "tunnel list"},
+                      {"define", "tunnel define"},
+                      {"forget", "tunnel forget"}},
+          .arguments = {{"host"},
+                        {"name"},
+                        {"kind"},
+                        {"listen", "[BIND:]PORT; 0 picks one"},
+                        {"to", "HOST:PORT, seen from the other side"},
+                        {"for", "Duration"}}};
+}
+
 Tool setup_tool() {
   return {.name = "ssh_setup",
           .description =
               "Check set-up, or request a change that a person approves. use: set the "
               "default host. check_policy: the verdict on a command. Never send "
               "passwords.",
-          .actions = {{"use", "use"},
+          .actions = {{"test", "host test"},
+                      {"use", "use"},
                       {"daemon_status", "daemon status"},
                       {"add_host", "host add"},
                       {"update_host", "host update"},
-                      {"remove_host", "host rm"}},
-          .arguments = {{"host"}, {"addr"}, {"user"}, {"port"}, {"identity_file"}, {"tags"}}};
+                      {"remove_host", "host rm"},
+                      {"trust_host", "host trust"},
+                      {"forget_host_key", "host forget-key"},
+                      {"generate_key", "key generate"},
+                      {"authorize_key", "key authorize"},
+                      {"revoke_key", "key revoke"}},
+          .arguments = {{"host"},
+                        {"addr"},
+                        {"user"},
+                        {"port"},
+                        {"identity_file"},
+                        {"tags"},
+                        {"fingerprint", "SHA256:..."},
+                        kToolReason}};
 }
 
 }  // namespace
@@ -77,6 +157,8 @@ Tool setup_tool() {
 const std::vector<Tool>& tools() {
   static const std::vector<Tool> kTools = [] {
     auto all = command_tools();
+    for (auto& tool : file_tools()) all.push_back(std::move(tool));
+    all.push_back(tunnel_tool());
     all.push_back(setup_tool());
     return all;
   }();

@@ -96,6 +96,10 @@ const std::vector<std::string> kOutputCases = {
     "token = getToken();",
     "const secret = process.env.SECRET;",
     "self.password = password",
+    "def extract(self, pwd=None):",
+    "my $token = $self->next; last_token = token",
+    "const apiKey = cached ? a : options?.key;",
+    "'Parser::EndToken' => '3.15',",
     "connect(user=user, password=password)",
     "def login(password: str, token: Optional[str] = None):",
     "if password == other or Token::kind:",
@@ -202,6 +206,16 @@ TEST(Redactor, MasksAcrossTheWindowsOfAnEndlessLine) {
   std::string masked;
   redactor.feed(std::string(4 * Redactor::kWindowBytes, 'y'), masked);
   EXPECT_GE(masked.size(), 3 * Redactor::kWindowBytes) << "at most a window is held";
+}
+
+TEST(Redaction, TakesALongRunOfLookAlikesForOneSecret) {
+  for (const std::string piece : {"sk-", "password=a(", "password=/a", "authorization:"}) {
+    std::string text;
+    while (text.size() < 100'000) text += piece;
+    std::size_t count = 0;
+    EXPECT_LT(Redaction{}.mask(text, &count).size(), 100) << piece;
+    EXPECT_EQ(count, 1);
+  }
 }
 
 TEST(Redactor, ReleasesAPromptButNotTheStartOfASecret) {

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "base/text.hpp"
 #include "base/utf8.hpp"
 #include "ops/output/recording.hpp"
 
@@ -77,6 +78,7 @@ Result<> OutputPage::add_bytes(const output::StoredStream& stored, std::uint64_t
 
 void OutputPage::append(std::string_view bytes) {
   size_ += bytes.size();
+  redacted_ = redacted_ || contains(bytes, output::kRedacted);
   text_ += bytes;
   if (!streams_ || text_.size() < kStreamedPageBytes) return;
   hash_.update(text_);
@@ -94,7 +96,9 @@ std::string OutputPage::finish(api::Answer& answer) {
       static_cast<std::uint64_t>(integer_at(answer.fields, "lines").value_or(0)) + lines_;
   answer.fields["truncated"] = flag_at(answer.fields, "truncated") || !left_out_.empty();
   if (!left_out_.empty()) answer.notes.push_back(fmt::format("{}: {}", name, left_out_));
-  if (!left_out_.empty() && stream_ == Stream::out) answer.altered = true;
+  // Nobody takes numbered matches for a copy.
+  const bool unfaithful = !left_out_.empty() || (redacted_ && !call_.args.has("grep"));
+  if (unfaithful && stream_ == Stream::out) answer.altered = true;
   (stream_ == Stream::out ? answer.text : answer.error_text) = std::move(text_);
   return hash_.hex();
 }

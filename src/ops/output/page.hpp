@@ -36,6 +36,7 @@ class OutputPage {
   std::string text_;
   crypto::Sha256 hash_;
   bool full_ = false;
+  bool redacted_ = false;
   std::string left_out_;  // How to get what did not fit.
 };
 

@@ -70,13 +70,13 @@ std::optional<Span> quoted_value(std::string_view text, std::size_t at) {
   const std::size_t width = quote_width(text, at);
   const auto closing = text.substr(at, width);
   const std::size_t begin = at + width;
+  // In `"password: " + x` the quote closes a string instead of opening one.
+  if (contains(" ,);", text.substr(begin, 1))) return std::nullopt;
   std::size_t end = begin;
   while (char_at(text, end) != '\n' && text[end] != '\r' && text.substr(end, width) != closing) {
     end += text[end] == '\\' && is_visible(char_at(text, end + 1)) ? 2 : 1;
   }
-  const auto value = text.substr(begin, end - begin);
-  // In `"password: " + x` the quote closes a string instead of opening one.
-  if (is_placeholder(value) || contains(" ,);", value.substr(0, 1))) return std::nullopt;
+  if (is_placeholder(text.substr(begin, end - begin))) return std::nullopt;
   return Span{begin, end};
 }
 
@@ -100,30 +100,33 @@ bool is_path(const Assignment& assignment, std::string_view value) {
 
 // A call, an index, a member, or a variable in a statement or argument list.
 bool is_code(const Assignment& assignment, std::string_view value, char after) {
-  const auto path = value.substr(0, skip(value, 0, [](char c) {
-                                   return is_letter(c) || c == '_' || c == '.' || c == ':' ||
-                                          c == '-' || c == '>' || c == '&';
+  const auto path = value.substr(0, skip(value, value.starts_with('$') ? 1 : 0, [](char c) {
+                                   return is_letter(c) || contains("_.:->&?", {&c, 1});
                                  }));
   if (path.empty()) return false;
-  if (path.size() < value.size()) return contains("([<", value.substr(path.size(), 1));
+  if (path.size() < value.size()) return contains("([{<", value.substr(path.size(), 1));
   const bool member = contains(path, ".") || contains(path, "->") || contains(path, "::");
   if (assignment.before_name == '.' && assignment.spaced && contains(assignment.name, path)) {
     return true;
   }
+  if (assignment.spaced && assignment.separator == '=' && assignment.name.ends_with("token"))
+    return true;
   if (assignment.spaced) return member || after == ';' || after == ',' || after == ')';
   return (after == ',' || after == ')') && (member || assignment.name == path);
 }
 
 bool is_prose(const Assignment& assignment, std::string_view value, std::size_t end) {
-  return assignment.separator == ':' && assignment.spaced &&
-         std::ranges::all_of(value, is_letter) && char_at(assignment.text, end) == ' ' &&
-         is_visible(char_at(assignment.text, end + 1)) && assignment.text[end + 1] != '#';
+  return assignment.spaced && std::ranges::all_of(value, is_letter) &&
+         char_at(assignment.text, end) == ' ' && is_visible(char_at(assignment.text, end + 1)) &&
+         !contains("#;", assignment.text.substr(end + 1, 1));
 }
 
 std::optional<Span> bare_value(const Assignment& assignment, std::size_t begin) {
   const auto text = assignment.text;
   if (contains("{[(<|>`", text.substr(begin, 1))) return std::nullopt;
   std::size_t end = end_of_bare_value(text, begin);
+  if (end - begin >= kSurelySecretBytes) return Span{begin, end};
+  if (text.substr(begin, end - begin).ends_with("):")) --end;
   while (end > begin && contains(")]}", text.substr(end - 1, 1))) --end;
   const auto value = text.substr(begin, end - begin);
   const bool is_count =
@@ -149,8 +152,9 @@ std::optional<Span> value_at(const Assignment& assignment, std::size_t at) {
                                               : bare_value(assignment, at);
 }
 
-bool has_digit(std::string_view text, Span span) {
-  return std::ranges::any_of(text.substr(span.begin, span.end - span.begin), is_digit);
+bool is_no_plain_word(std::string_view text, Span span) {
+  const auto value = text.substr(span.begin, span.end - span.begin);
+  return value.size() >= kSurelySecretBytes || std::ranges::any_of(value, is_digit);
 }
 
 // Authorization: Basic X
@@ -160,7 +164,7 @@ std::optional<Span> credentials_at(const Assignment& assignment, std::size_t at)
   const std::size_t scheme_end = skip(text, scheme, is_letter);
   if (!is_one_of(text.substr(scheme, scheme_end - scheme), {"basic", "bearer", "token", "bot"})) {
     const auto value = value_at(assignment, at);
-    return value && has_digit(text, *value) ? value : std::nullopt;
+    return value && is_no_plain_word(text, *value) ? value : std::nullopt;
   }
   return bare_value({.text = text, .is_command = true}, skip_blanks(text, scheme_end));
 }
@@ -171,7 +175,8 @@ std::optional<Span> value_after_blank(const Assignment& assignment, std::size_t 
   if (assignment.name.starts_with("--")) {
     const auto value = char_at(text, at) == '-' ? std::nullopt : value_at(assignment, at);
     // In output this is more often a program's help.
-    return value && (assignment.is_command || has_digit(text, *value)) ? value : std::nullopt;
+    return value && (assignment.is_command || is_no_plain_word(text, *value)) ? value
+                                                                              : std::nullopt;
   }
   const bool quoted = assignment.is_password && quote_width(text, at) > 0;
   return quoted || assignment.name == "requirepass" ? value_at(assignment, at) : std::nullopt;
@@ -244,7 +249,8 @@ std::optional<Span> assigned_secret_at(const Shape& shape, const Sighting& seen)
   const std::string_view literal = shape.literal;
   if (literal == "bearer ") {
     const auto value = bare_value({.text = text, .is_command = true}, seen.end);
-    const bool generated = value && value->end - value->begin >= 16 && has_digit(text, *value);
+    const bool generated =
+        value && value->end - value->begin >= 16 && is_no_plain_word(text, *value);
     return generated ? value : std::nullopt;
   }
   const std::size_t word_end = seen.end - (literal.ends_with('=') ? 1 : 0);
@@ -257,7 +263,9 @@ std::optional<Span> assigned_secret_at(const Shape& shape, const Sighting& seen)
   const std::size_t earliest = seen.begin - std::min(seen.begin, kLongestName);
   const std::size_t name_begin =
       earliest + skip_back(text.substr(earliest), seen.begin - earliest, is_name);
-  if (!keeps_meaning(text.substr(word_end, name_end - word_end))) return std::nullopt;
+  if (text.substr(0, name_begin).ends_with("::") ||
+      !keeps_meaning(text.substr(word_end, name_end - word_end)))
+    return std::nullopt;
 
   Assignment assignment{.text = text,
                         .name = to_lower(text.substr(name_begin, name_end - name_begin)),

@@ -28,6 +28,15 @@ std::optional<Span> key_material_in(std::string_view line, bool before_footer) {
   return short_line ? std::optional{last} : std::nullopt;
 }
 
+std::size_t footer_in(std::string_view line) {
+  std::size_t at = line.find("END ");
+  while (at != std::string_view::npos && char_at(line, at - 1) != '-' &&
+         char_at(line, at - 2) != '-') {
+    at = line.find("END ", at + 1);
+  }
+  return at;
+}
+
 bool is_key_preamble(std::string_view line) {
   return std::ranges::none_of(line, is_letter) || contains(line, "Proc-Type:") ||
          contains(line, "DEK-Info:") || contains(line, "Version:") || contains(line, "Comment:");
@@ -54,7 +63,7 @@ KeyEnd find_key_body(std::string_view text, std::size_t at, std::vector<Span>& s
     const bool follows_header = at > 0 && text[at - 1] != '\n';
     const std::size_t line_end = end_of_line(text, at);
     auto line = text.substr(at, line_end - at);
-    const std::size_t footer = std::min(line.find("-END "), line.find("- END "));
+    const std::size_t footer = footer_in(line);
     const bool has_footer = footer != std::string_view::npos;
     line = line.substr(0, footer);
     if (const auto material = key_material_in(line, has_footer)) {

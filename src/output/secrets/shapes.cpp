@@ -45,6 +45,7 @@ std::vector<Shape> list_shapes() {
 
 // What a word that merely begins like a token lacks.
 bool looks_generated(std::string_view prefix, std::string_view body) {
+  if (body.size() >= kSurelySecretBytes) return true;
   if (prefix == "eyJ" || prefix == "SG.") return body.find('.') != std::string_view::npos;
   if (prefix != "sk-") return true;
   std::size_t run = 0;

@@ -14,6 +14,10 @@ struct Span {
   std::size_t end = 0;
 };
 
+// A value this long is masked with no closer look. That also keeps scanning linear: the next
+// sighting is past it, instead of inside it and reading it again.
+inline constexpr std::size_t kSurelySecretBytes = 256;
+
 enum class TextKind { output, command };
 
 // Where a shape's literal was found. No shape looks past the line that it is on.

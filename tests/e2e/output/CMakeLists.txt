@@ -1,1 +1,1 @@
-sshgate_e2e_tests(output)
+sshgate_e2e_tests(output sshgate_crypto)

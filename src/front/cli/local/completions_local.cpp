@@ -95,7 +95,9 @@ Context context_of(const TypedWords& words) {
 void add_hosts(const LocalCall& call, const Context& context, Candidates& candidates) {
   const auto home =
       context.home.empty() ? call.home : client::find_home(context.home).value_or(call.home);
-  const auto answer = client::Exchange{home, {"hosts", {}, call.origin}}.run({});
+  auto origin = call.origin;
+  origin.streams = false;
+  const auto answer = client::Exchange{home, {"hosts", {}, origin}}.run({});
   for (const auto& listed : array_at(answer.fields, "hosts")) {
     const auto& host = listed.get_object();
     candidates.insert(text_at(host, "name"));
