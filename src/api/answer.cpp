@@ -72,10 +72,20 @@ json::object public_json(const Answer& answer) {
   if (const auto* host = answer.fields.if_contains("host")) object["host"] = *host;
   object["status"] = name_of(answer.status);
   for (const auto& field : answer.fields) object.emplace(field.key(), field.value());
+  if (!answer.serialised_fields.empty()) {
+    const auto more = parse_json_object('{' + answer.serialised_fields + '}');
+    if (more) object.insert(more->begin(), more->end());
+  }
   if (!answer.reason.empty()) object["reason"] = answer.reason;
   if (!answer.next.empty()) object["next"] = answer.next;
   if (!answer.notes.empty()) object["notes"] = to_array(answer.notes);
   return object;
+}
+
+std::string public_text(Answer answer) {
+  const std::string more = std::exchange(answer.serialised_fields, {});
+  std::string text = to_json(public_json(answer));
+  return more.empty() ? text : text.insert(text.size() - 1, ',' + more);
 }
 
 json::object encode(const Answer& answer) {
@@ -87,7 +97,8 @@ json::object encode(const Answer& answer) {
           {"reason", answer.reason},
           {"next", answer.next},
           {"notes", to_array(answer.notes)},
-          {"altered", answer.altered}};
+          {"altered", answer.altered},
+          {"serialised_fields", answer.serialised_fields}};
 }
 
 Answer decode_answer(const json::object& encoded) {
@@ -99,7 +110,8 @@ Answer decode_answer(const json::object& encoded) {
           .reason = text_at(encoded, "reason"),
           .next = text_at(encoded, "next"),
           .notes = texts_at(encoded, "notes"),
-          .altered = flag_at(encoded, "altered")};
+          .altered = flag_at(encoded, "altered"),
+          .serialised_fields = text_at(encoded, "serialised_fields")};
 }
 
 }  // namespace sshgate::api

@@ -27,6 +27,9 @@ struct Answer {
   std::string next;                // What to do about it.
   std::vector<std::string> notes;  // Worth knowing, whatever the status.
   bool altered = false;            // Plain stdout was cut or redacted, so is no faithful copy.
+  // More fields, as the members of a JSON object without its braces. For a long result to the
+  // command line, which then passes through unparsed instead of being rebuilt at every step.
+  std::string serialised_fields;
 };
 
 // Leaves out the error's detail, which is for the operator alone.
@@ -34,6 +37,7 @@ struct Answer {
 
 // The one object that --json prints.
 [[nodiscard]] json::object public_json(const Answer& answer);
+[[nodiscard]] std::string public_text(Answer answer);  // The same, serialised.
 
 // The whole answer, for the wire and for storage.
 [[nodiscard]] json::object encode(const Answer& answer);

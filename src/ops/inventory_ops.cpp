@@ -99,7 +99,6 @@ Result<api::Answer> add_host(gate::Call& call) {
   const Host& host = *TRY(after.host(name));
   const auto password = TRY(password_if_wanted(call, name));
 
-  // A host that was removed by hand leaves its secrets behind, and they are not this one's.
   const auto stale = TRY(secrets_tied_to(call, name));
   if (!stale.empty()) TRY(call.services.vault.check_writable());
   const auto permit = TRY(admit_change(
@@ -108,11 +107,10 @@ Result<api::Answer> add_host(gate::Call& call) {
                         stale.empty() ? "" : "; drops from an earlier host " + titles_of(stale))));
   TRY(save_change(call, permit, [&](const Inventory& now, yaml::Editor& editor) -> Result<> {
     TRY(change(now, editor));
-    TRY(untie_secrets(call, permit, name));
+    TRY(drop_stale_secrets(call, permit, name));
     return call.services.vault.set(permit, password);
   }));
   auto answer = changed_host(call, host, "added");
-  if (!stale.empty()) answer.notes.push_back("dropped from an earlier host: " + titles_of(stale));
   answer.notes.push_back(fmt::format("next: `sshgate host test {}`", name));
   return answer;
 }

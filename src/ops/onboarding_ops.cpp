@@ -8,6 +8,8 @@ void bind_onboarding(Handlers& handlers) {
   handlers["passphrase set"] = onboarding::set_passphrase;
   handlers["passphrase rm"] = onboarding::remove_passphrase;
   handlers["import"] = onboarding::import_hosts;
+  handlers["host discover"] = onboarding::discover;
+  handlers["doctor"] = onboarding::doctor;
 }
 
 }  // namespace sshgate::ops

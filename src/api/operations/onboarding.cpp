@@ -42,6 +42,31 @@ void declare_onboarding(std::vector<Operation>& all) {
                        .type = ValueType::flag,
                        .help = "Only say what would happen"}},
        .examples = {"sshgate import", "sshgate import pi-ssh ./ssh-config.json --dry-run"}});
+  all.push_back(
+      {.name = "host discover",
+       .aliases = {"inventory discover"},
+       .group = HelpGroup::hosts,
+       .summary = "List the servers in ~/.ssh/config and known_hosts, and add them",
+       .details =
+           "It scans no network. --import adds those of ~/.ssh/config, and those only in "
+           "known_hosts if they are named. With --probe it adds exactly those that let it in.",
+       .parameters =
+           {{.name = "names", .type = ValueType::texts, .help = "Only these", .positional = true},
+            {.name = "probe", .type = ValueType::flag, .help = "Try to log in to each"},
+            {.name = "import", .type = ValueType::flag, .help = "Add them to the inventory"}},
+       .examples = {"sshgate host discover", "sshgate host discover --probe --import"}});
+  all.push_back(
+      {.name = "doctor",
+       .group = HelpGroup::setup,
+       .access = Access::agent,
+       .summary = "Check the files, the vault, the audit log, agent clients and each host",
+       .details =
+           "Gives `findings`, each with level (ok, note, warning or problem), check, finding "
+           "and fix. It fails if there is a problem, and works though a file is broken.",
+       .parameters = {host_parameter("Only this host, group or tag:NAME"),
+                      {.name = "offline", .type = ValueType::flag, .help = "Contact no host"}},
+       .examples = {"sshgate doctor", "sshgate doctor --offline"},
+       .needs_no_settings = true});
 }
 
 }  // namespace sshgate::api

@@ -56,7 +56,6 @@ void Printer::draw_progress(std::uint64_t done, std::uint64_t total, std::string
 // Why a call did not succeed is never filtered out.
 json::object Printer::chosen_fields(const api::Answer& answer) const {
   auto all = api::public_json(answer);
-  if (fields_.empty()) return all;
   auto wanted = fields_;
   if (answer.status != api::Status::ok)
     wanted.insert(wanted.end(), {"id", "status", "reason", "next"});
@@ -73,7 +72,8 @@ int Printer::print(api::Answer answer) {
   constexpr int kUnfaithfulCopy = 3;
   constexpr int kNoRemoteCode = 255;  // As ssh has it.
   if (json_) {
-    write(Stream::out, to_json(chosen_fields(answer)) + '\n');
+    write(Stream::out,
+          (fields_.empty() ? api::public_text(answer) : to_json(chosen_fields(answer))) + '\n');
   } else {
     write(Stream::out, answer.text);
     write(Stream::err, answer.error_text);

@@ -1,6 +1,7 @@
 #include "inventory/import/imported.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <set>
 
 #include <fmt/format.h>
@@ -13,6 +14,28 @@
 
 namespace sshgate::inventory {
 namespace {
+
+// JSON escapes a character beyond U+FFFF as two halves, which YAML does not accept.
+std::string with_whole_characters(std::string_view text) {
+  const auto unit_at = [&](std::size_t at) {
+    unsigned unit = 0;
+    if (at + 6 <= text.size() && text.substr(at).starts_with("\\u")) {
+      std::from_chars(text.data() + at + 2, text.data() + at + 6, unit, 16);
+    }
+    return unit;
+  };
+  std::string joined;
+  std::size_t copied = 0;
+  for (auto at = text.find('\\'); at != std::string_view::npos; at = text.find('\\', at + 2)) {
+    const unsigned high = unit_at(at) - 0xD800;
+    const unsigned low = unit_at(at + 6) - 0xDC00;
+    if (high >= 0x400 || low >= 0x400) continue;
+    joined +=
+        fmt::format("{}\\U{:08x}", text.substr(copied, at - copied), 0x10000 + (high << 10U) + low);
+    copied = at + 12;
+  }
+  return joined.append(text.substr(copied));
+}
 
 Result<> add_profiles(const ImportSource& source, const std::vector<yaml::Node>& profiles,
                       Imported& imported) {
@@ -67,7 +90,9 @@ Result<> add_agentssh(const ImportSource& source, const yaml::Node& root, Import
 
 Result<Imported> read_import(const ImportSource& source) {
   // JSON is YAML, and this reader gives lines and refuses duplicate keys.
-  const auto root = TRY(yaml::Node::parse(source.text, source.path));
+  const auto root = TRY(yaml::Node::parse(
+      source.tool == Tool::agentssh ? source.text : with_whole_characters(source.text),
+      source.path));
   Imported imported;
   switch (source.tool) {
     case Tool::agentssh:

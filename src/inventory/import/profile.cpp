@@ -97,7 +97,12 @@ class ProfileReader {
 
   // Some tools write "auto" or a distribution's name; `host test` finds the system out again.
   Result<> system(const yaml::Node& value, const Field& field) {
-    if (const auto os = as_os(TRY(value.text()))) host_.entry[field.ours] = *os;
+    const std::string text = TRY(text_of(value));
+    if (const auto os = as_os(text)) {
+      host_.entry[field.ours] = *os;
+    } else if (!text.empty() && to_lower(text) != "auto") {
+      note(fmt::format("its system {} was left out", quote(text)));
+    }
     return {};
   }
 

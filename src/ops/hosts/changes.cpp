@@ -76,4 +76,11 @@ Result<> untie_secrets(gate::Call& call, const Permit& permit, const std::string
   });
 }
 
+Result<> drop_stale_secrets(gate::Call& call, const Permit& permit, const std::string& host) {
+  if (TRY(secrets_tied_to(call, host)).empty()) return {};
+  TRY(untie_secrets(call, permit, host));
+  call.front.note("dropped the secrets of an earlier host named " + host);
+  return {};
+}
+
 }  // namespace sshgate::ops::hosts

@@ -39,4 +39,9 @@ void retire_connections(gate::Call& call, const std::string& host);
 [[nodiscard]] Result<> untie_secrets(gate::Call& call, const Permit& permit,
                                      const std::string& host);
 
+// For a host that is being added: one of its name that was removed by hand left its secrets
+// behind, and they are not this one's. Tells the caller if there were any.
+[[nodiscard]] Result<> drop_stale_secrets(gate::Call& call, const Permit& permit,
+                                          const std::string& host);
+
 }  // namespace sshgate::ops::hosts

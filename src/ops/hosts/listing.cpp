@@ -67,17 +67,7 @@ api::Answer listing(const gate::Call& call, json::array hosts, Rows rows) {
   return answer;
 }
 
-}  // namespace
-
-std::string whereabouts(const Host& host) {
-  std::string text = address_of(host);
-  if (!host.ssh_config_alias.empty()) text += fmt::format(" (ssh {})", host.ssh_config_alias);
-  if (!host.jump.empty()) text += " via " + host.jump;
-  if (!host.socks.empty()) text += " via " + host.socks;
-  return std::string{trim(text)};
-}
-
-Result<api::Answer> list_for_agents(gate::Call& call) {
+api::Answer public_listing(const gate::Call& call) {
   const bool reveal = call.settings->policy.options().reveal_addresses;
   const std::string group = call.args.text("group");
   const std::string tag = call.args.text("tag");
@@ -97,6 +87,40 @@ Result<api::Answer> list_for_agents(gate::Call& call) {
     }
   }
   return listing(call, std::move(hosts), std::move(rows));
+}
+
+// The whole list in both its forms, each with the settings that it was made from.
+struct KeptListings : gate::Resident {
+  explicit KeptListings(gate::Services& /*services*/) {}
+
+  std::mutex mutex;
+  std::pair<std::weak_ptr<const gate::Settings>, api::Answer> plain;
+  std::pair<std::weak_ptr<const gate::Settings>, api::Answer> as_json;
+};
+
+}  // namespace
+
+std::string whereabouts(const Host& host) {
+  std::string text = address_of(host);
+  if (!host.ssh_config_alias.empty()) text += fmt::format(" (ssh {})", host.ssh_config_alias);
+  if (!host.jump.empty()) text += " via " + host.jump;
+  if (!host.socks.empty()) text += " via " + host.socks;
+  return std::string{trim(text)};
+}
+
+Result<api::Answer> list_for_agents(gate::Call& call) {
+  if (!call.args.values().empty() || call.caller.origin.via != api::Via::cli)
+    return public_listing(call);
+  auto& kept = call.services.resident<KeptListings>();
+  const std::lock_guard lock{kept.mutex};
+  auto& [settings, answer] = call.caller.origin.streams ? kept.plain : kept.as_json;
+  if (settings.lock() != call.settings) {
+    answer = public_listing(call);
+    const std::string object = to_json(std::exchange(answer.fields, {}));
+    answer.serialised_fields = object.substr(1, object.size() - 2);
+    settings = call.settings;
+  }
+  return answer;
 }
 
 Result<api::Answer> list_for_operator(gate::Call& call) {

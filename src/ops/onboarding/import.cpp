@@ -51,7 +51,10 @@ Result<bool> add_tool(gate::Call& call, const inventory::ToolInfo& tool, ImportP
   }
   auto imported = TRY(inventory::read_import(source));
   if (imported.hosts.empty()) {
-    imported.notes.push_back(printable(source.path) + " holds no host in this tool's format");
+    std::string fault = printable(source.path) + " holds no host in this tool's format";
+    if (call.args.has("tool"))
+      return fail(ErrorCode::invalid, fault, "check the tool and the file");
+    imported.notes.push_back(std::move(fault));
   }
   if (tool.tool == Tool::agentssh && TRY(read_callers_file(call, directory + "/secrets.enc"))) {
     imported.notes.emplace_back(
@@ -94,7 +97,7 @@ Result<> carry_out(gate::Call& call, const ImportPlan& plan, const hosts::Invent
   const auto permit = TRY(hosts::admit_change(call, "imports the hosts " + join(names, ", ")));
   TRY(call.services.settings.edit_policy(
       permit, [&](const std::string& text) { return plan.write_policy(text); }));
-  for (const auto& name : names) TRY(hosts::untie_secrets(call, permit, name));
+  for (const auto& name : names) TRY(hosts::drop_stale_secrets(call, permit, name));
   TRY(call.services.vault.set(permit, plan.secrets));
   return hosts::save_change(call, permit, change);
 }

@@ -77,6 +77,10 @@ Result<api::Answer> init(gate::Call& call) {
                                 : fmt::format("set up {}: {}\n", printable(home.directory),
                                               join(created, ", "));
   if (!call.services.passphrase.is_set()) answer.notes.emplace_back(kNoPassphraseNote);
+  const bool guided = origin.has_terminal && origin.streams && !origin.has_passphrase && !declined;
+  if (const std::string host = guided ? TRY(guide_first_run(call)) : ""; !host.empty()) {
+    answer.text += fmt::format("an agent can now run: sshgate run {} -- uptime\n", host);
+  }
   if (call.settings->inventory.hosts().empty()) {
     answer.notes.emplace_back(
         "next: `sshgate host add`, `sshgate host discover` or `sshgate import`");

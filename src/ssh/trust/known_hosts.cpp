@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "ssh/config/host_pattern.hpp"
 #include "ssh/keys/encoding.hpp"
+#include "ssh/login/address.hpp"
 
 namespace sshgate::ssh {
 namespace {
@@ -128,6 +129,20 @@ std::string known_hosts_addition(std::string_view text, const KnownName& name,
   const auto hosts =
       hashed ? hashed_name(os::random_bytes(kHashedNameBytes), name.text()) : name.text();
   return (text.empty() || text.ends_with('\n') ? "" : "\n") + hosts + ' ' + key.line() + '\n';
+}
+
+KnownNames list_known_names(std::string_view text) {
+  KnownNames listed;
+  for (const auto each : split(text, '\n')) {
+    const auto line = split_known_line(each);
+    if (line.hosts.empty() || !line.marker.empty() || !PublicKey::parse(line.key)) continue;
+    if (line.hosts.starts_with(kHashedPrefix)) ++listed.hashed;
+    const std::string first = to_lower(split(line.hosts, ',').front());
+    if (first.find_first_of("|*?!") != std::string::npos) continue;
+    const auto address = first.starts_with('[') ? Address::parse(first) : Address{.host = first};
+    if (address) listed.names.push_back({address->host, address->port.value_or(22)});
+  }
+  return listed;
 }
 
 KnownHostsRemoval without_host(std::string_view text, const KnownName& name) {

@@ -47,6 +47,13 @@ struct KeyVerdict {
 [[nodiscard]] std::string known_hosts_addition(std::string_view text, const KnownName& name,
                                                const PublicKey& key);
 
+struct KnownNames {
+  std::vector<KnownName> names;  // The first of each line, unless it is a pattern or has a marker.
+  std::size_t hashed = 0;        // Lines whose name cannot be told.
+};
+
+[[nodiscard]] KnownNames list_known_names(std::string_view text);
+
 struct KnownHostsRemoval {
   std::string text;
   std::vector<PublicKey> removed;

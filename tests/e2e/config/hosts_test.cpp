@@ -75,9 +75,11 @@ TEST(Hosts, ShowsAnAgentAddressesOnlyWhenThePolicySaysSo) {
             "NAME  MODE       OS     TAGS  DESCRIPTION\n"
             "web   ask        linux  a     x\\x1by\n"
             "db    read-only\n");
+  EXPECT_EQ(array_at(gateway.json({"hosts", "--fields", "hosts"}), "hosts").size(), 2U);
   gateway.set_policy("mode: ask\nreveal_addresses: true\n");
   const std::string revealed = said(gateway, {"list"}) + said(gateway, {"list", "--json"});
   EXPECT_THAT(revealed, HasSubstr("deploy@192.0.2.1"));
+  EXPECT_THAT(revealed, HasSubstr(R"("addr":"192.0.2.2","port":22}]})"));
   EXPECT_THAT(revealed, Not(testing::ContainsRegex("hunter2|/keys")));
 }
 

@@ -76,6 +76,32 @@ TEST(Secrets, ASealedVaultNeedsUnlockingAfterARestartAndFollowsThePassphrase) {
   EXPECT_THAT(said(gateway, {"secret", "ls"}), HasSubstr("web   login"));
 }
 
+TEST(Secrets, AreMaskedWhereverTheyAreKeptAndNamedOnesStayInScope) {
+  const Sshd server;
+  Gateway gateway;
+  gateway.environment["LOGIN"] = "quince-from-variable";
+  gateway.add_host("web", server, "tags: [a], password: 'env:LOGIN', su_password: quince-plain");
+  gateway.add_host("db", server);
+  said(gateway, {"secret", "set", "token", "--hosts", "tag:a", "--stdin"}, 0, "quince-named\n");
+  server.home().write("found", "1 quince-from-variable 2 quince-plain 3 quince-named\n");
+
+  const Finished first = gateway.call({"run", "web", "--", "cat ~/found"});
+  EXPECT_EQ(first.out, "1 «REDACTED» 2 «REDACTED» 3 «REDACTED»\n");
+  EXPECT_THAT(first.err, HasSubstr("moved the su password of web"));
+  EXPECT_EQ(files_holding(gateway, "quince"), "");
+  EXPECT_THAT(gateway.home().read("audit.log"), HasSubstr("move secrets"));
+  EXPECT_THAT(said(gateway, {"secret", "ls"}), HasSubstr("web    su"));
+
+  const auto request = gateway.json({"run", "web", "--secret", "V=token", "--", "echo ${#V}"});
+  said(gateway, {"approve", text_at(request, "id")});
+  EXPECT_EQ(gateway.call({"wait", text_at(request, "id")}).out, "12\n");
+  said(gateway, {"run", "db", "--secret", "V=token", "--", "true"}, 2);
+  said(gateway, {"run", "web", "--secret", "V=web", "--", "true"}, 2);
+  gateway.environment.erase("LOGIN");
+  EXPECT_THAT(said(gateway, {"run", "web", "--", "true"}, 2),
+              HasSubstr("\"LOGIN\", which is not set"));
+}
+
 TEST(Secrets, ADamagedVaultIsReportedAndLeftAlone) {
   const Gateway gateway;
   gateway.add_host_entry("web", "addr: 192.0.2.1");
