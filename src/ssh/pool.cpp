@@ -41,8 +41,8 @@ std::string pool_key(const Route& route) {
   for (const auto& hop : route.hops) {
     const auto& login = hop.credentials;
     add(hop.address, hop.port, hop.user, hop.host_key_alias, hop.legacy_algorithms, hop.socks_proxy,
-        hop.socks_login, hop.proxy_command, login.agent_socket, login.identities_only,
-        login.password.has_value(), login.password.value_or(""), login.key_passphrase.value_or(""));
+        hop.proxy_command, login.agent_socket, login.identities_only, login.password.has_value(),
+        login.password.value_or(""), login.key_passphrase.value_or(""));
     add_list(login.identity_files);
     add_list(login.default_identity_files);
     add_list(login.certificate_files);

@@ -42,7 +42,6 @@ struct Hop {
 
   // Only the first hop can have one of these.
   std::string socks_proxy;    // HOST:PORT.
-  std::string socks_login;    // USER:PASSWORD, if the proxy wants one.
   std::string proxy_command;  // Tokens already expanded.
 
   Duration connect_timeout = std::chrono::seconds{15};

@@ -82,7 +82,10 @@ class HostConfigurer {
       const auto& path = directive.words.front();
       if (std::ranges::find(list, path) == list.end()) list.push_back(path);
     }
-    first_.emplace(keyword == "proxyjump" ? "proxycommand" : keyword, &directive);
+    // The two kinds of proxy exclude each other, but `ProxyJump none` rules out only jumps.
+    const bool is_new = first_.emplace(keyword, &directive).second;
+    if (is_new && keyword == "proxyjump" && is_on(keyword))
+      first_.emplace("proxycommand", &directive);
   }
 
   // The destination, as far as it is settled.

@@ -36,27 +36,27 @@ std::string format_certificate_time(std::uint64_t seconds) {
 std::optional<Certificate> Certificate::parse(const PublicKey& key) {
   constexpr std::uint32_t kHostRole = 2;
   if (!key.is_certificate()) return std::nullopt;
-  FieldReader reader{key.blob};
-  auto stem = reader.string();
+  PacketReader reader{key.blob};
+  auto stem = reader.text();
   stem.remove_suffix(kCertificateSuffix.size());
   const auto* type = std::ranges::find(kCertifiedTypes, stem, &CertifiedType::stem);
   if (type == kCertifiedTypes.end()) return std::nullopt;
 
   Certificate certificate{.whole = key, .subject = {string_field(type->plain)}};
-  reader.string();  // Nonce.
-  for (int i = 0; i < type->fields; ++i) certificate.subject.blob += string_field(reader.string());
-  reader.uint64();  // Serial number.
-  certificate.for_host = reader.uint32() == kHostRole;
-  reader.string();  // Key id.
-  FieldReader principals{reader.string()};
-  while (!principals.rest().empty()) certificate.principals.emplace_back(principals.string());
-  certificate.valid_after = reader.uint64();
-  certificate.valid_before = reader.uint64();
-  certificate.has_critical_options = !reader.string().empty();
-  reader.string();  // Extensions.
-  reader.string();  // Reserved.
-  certificate.authority.blob = reader.string();
-  certificate.signature = reader.string();
+  reader.text();  // Nonce.
+  for (int i = 0; i < type->fields; ++i) certificate.subject.blob += string_field(reader.text());
+  reader.u64();  // Serial number.
+  certificate.for_host = reader.u32() == kHostRole;
+  reader.text();  // Key id.
+  PacketReader principals{reader.text()};
+  while (!principals.rest().empty()) certificate.principals.emplace_back(principals.text());
+  certificate.valid_after = reader.u64();
+  certificate.valid_before = reader.u64();
+  certificate.has_critical_options = !reader.text().empty();
+  reader.text();  // Extensions.
+  reader.text();  // Reserved.
+  certificate.authority.blob = reader.text();
+  certificate.signature = reader.text();
   if (!reader.ok() || !principals.ok() || !reader.rest().empty()) return std::nullopt;
   return certificate;
 }

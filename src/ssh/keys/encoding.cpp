@@ -4,23 +4,6 @@
 
 namespace sshgate::ssh {
 
-std::string_view FieldReader::bytes(std::size_t size) {
-  if (size > rest_.size()) {
-    ok_ = false;
-    rest_ = {};
-    return {};
-  }
-  const auto taken = rest_.substr(0, size);
-  rest_.remove_prefix(size);
-  return taken;
-}
-
-std::uint64_t FieldReader::number(std::size_t size) {
-  std::uint64_t value = 0;
-  for (const char part : bytes(size)) value = value << 8U | static_cast<unsigned char>(part);
-  return value;
-}
-
 std::string uint32_field(std::size_t value) {
   return {static_cast<char>(value >> 24U), static_cast<char>(value >> 16U),
           static_cast<char>(value >> 8U), static_cast<char>(value)};

@@ -43,13 +43,13 @@ void read_openssh_header(KeyFile& file) {
   if (begin == std::string_view::npos) return;
   text.remove_prefix(begin + kBegin.size());
   const auto bytes = from_base64(text.substr(0, text.find('-'))).value_or("");
-  FieldReader reader{bytes};
-  reader.bytes(kMagicBytes);
-  const auto cipher = reader.string();
-  reader.string();  // Key derivation.
-  reader.string();  // Its options.
-  reader.uint32();  // Number of keys.
-  const auto blob = reader.string();
+  if (bytes.size() < kMagicBytes) return;
+  PacketReader reader{std::string_view{bytes}.substr(kMagicBytes)};
+  const auto cipher = reader.text();
+  reader.text();  // Key derivation.
+  reader.text();  // Its options.
+  reader.u32();   // Number of keys.
+  const auto blob = reader.text();
   if (!reader.ok()) return;
   file.encrypted = cipher != "none";
   file.public_key = PublicKey{std::string{blob}};

@@ -25,7 +25,7 @@ std::optional<PublicKey> PublicKey::parse(std::string_view line) {
   return key;
 }
 
-std::string_view PublicKey::type() const { return FieldReader{blob}.string(); }
+std::string_view PublicKey::type() const { return PacketReader{blob}.text(); }
 
 bool PublicKey::is_certificate() const { return type().ends_with(kCertificateSuffix); }
 

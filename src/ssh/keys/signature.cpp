@@ -39,10 +39,10 @@ OpensslPointer<BIGNUM> big_number(std::string_view bytes) {
 }
 
 OpensslPointer<EVP_PKEY> openssl_key(const PublicKey& key, const SignatureScheme& scheme) {
-  FieldReader reader{key.blob};
-  reader.string();
-  const auto first = reader.string();
-  const auto second = reader.string();
+  PacketReader reader{key.blob};
+  reader.text();
+  const auto first = reader.text();
+  const auto second = reader.text();
   const auto exponent = big_number(first);
   const auto modulus = big_number(second);
 
@@ -70,9 +70,9 @@ OpensslPointer<EVP_PKEY> openssl_key(const PublicKey& key, const SignatureScheme
 }
 
 std::string ecdsa_as_der(std::string_view signature) {
-  FieldReader reader{signature};
-  auto r = big_number(reader.string());
-  auto s = big_number(reader.string());
+  PacketReader reader{signature};
+  auto r = big_number(reader.text());
+  auto s = big_number(reader.text());
   const OpensslPointer<ECDSA_SIG> pair{ECDSA_SIG_new(), ECDSA_SIG_free};
   ECDSA_SIG_set0(pair.get(), r.release(), s.release());
   std::string der(static_cast<std::size_t>(std::max(0, i2d_ECDSA_SIG(pair.get(), nullptr))), '\0');
@@ -84,10 +84,9 @@ std::string ecdsa_as_der(std::string_view signature) {
 }  // namespace
 
 bool verify_signature(const PublicKey& key, std::string_view message, std::string_view signature) {
-  FieldReader reader{signature};
-  const auto* scheme =
-      std::ranges::find(kSignatureSchemes, reader.string(), &SignatureScheme::name);
-  std::string value{reader.string()};
+  PacketReader reader{signature};
+  const auto* scheme = std::ranges::find(kSignatureSchemes, reader.text(), &SignatureScheme::name);
+  std::string value{reader.text()};
   if (!reader.ok() || scheme == kSignatureSchemes.end() || scheme->key_type != key.type()) {
     return false;
   }

@@ -3,8 +3,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
-#include <array>
-
+#include "base/os/socket_pair.hpp"
 #include "ssh/keys/encoding.hpp"
 
 namespace sshgate::ssh {
@@ -43,11 +42,11 @@ Agent::Agent(const Attempt& attempt)
     socket_.reset();
     return;
   }
-  FieldReader reader{*list};
+  PacketReader reader{*list};
   if (reader.byte() != agent_identities) return;
-  for (auto left = reader.uint32(); left > 0 && reader.ok(); --left) {
-    PublicKey key{std::string{reader.string()}};
-    reader.string();  // Comment.
+  for (auto left = reader.u32(); left > 0 && reader.ok(); --left) {
+    PublicKey key{std::string{reader.text()}};
+    reader.text();  // Comment.
     if (reader.ok()) keys_.push_back(std::move(key));
   }
 }
@@ -71,11 +70,11 @@ void Agent::show_only(const PublicKey& shown, const PublicKey& signer) {
 
 std::string Agent::answer(const std::string& request) {
   const std::lock_guard lock{mutex_};
-  FieldReader reader{request};
+  PacketReader reader{request};
   if (reader.byte() == agent_request_identities) {
     return char{agent_identities} + uint32_field(1) + string_field(shown_.blob) + string_field("");
   }
-  reader.string();  // The key that was shown.
+  reader.text();  // The key that was shown.
   const auto signature =
       ask({hop_, stop_, Stage::login, Clock::now() + kAgentSigningTime},
           char{agent_sign_request} + string_field(signer_.blob) + std::string{reader.rest()});
@@ -86,17 +85,15 @@ std::string Agent::answer(const std::string& request) {
 }
 
 Result<os::Fd> Agent::serve() {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0, ends.data()) != 0) {
-    return os::system_failure("make a socket pair");
-  }
-  server_ = std::thread{[this, client = os::Fd{ends[0]}] {
+  auto ends = TRY(os::make_socket_pair());
+  os::set_nonblocking(ends.first.get());
+  server_ = std::thread{[this, client = std::move(ends.first)] {
     const Attempt serving{hop_, finished_, Stage::login, kNoDeadline};
     while (const auto request = serving.receive_packet(client.get())) {
       if (!serving.send(client.get(), string_field(answer(*request)))) break;
     }
   }};
-  return os::Fd{ends[1]};
+  return std::move(ends.second);
 }
 
 }  // namespace sshgate::ssh

@@ -73,7 +73,7 @@ Result<std::string> Attempt::receive(int fd, std::size_t size) const {
 Result<std::string> Attempt::receive_packet(int fd) const {
   constexpr std::size_t kMaxPacketBytes = 256 << 10;
   const auto header = TRY(receive(fd, 4));
-  const auto size = FieldReader{header}.uint32();
+  const auto size = PacketReader{header}.u32();
   if (size > kMaxPacketBytes) return failure("the other side sent an oversized packet");
   return receive(fd, size);
 }

@@ -15,8 +15,20 @@
 #include "ssh/login/prompt.hpp"
 #include "ssh/login/refusal.hpp"
 
+// Present only under LeakSanitizer.
+extern "C" [[gnu::weak]] void __lsan_disable();
+extern "C" [[gnu::weak]] void __lsan_enable();
+
 namespace sshgate::ssh {
 namespace {
+
+// libssh 0.10 loses its last list of the agent's keys, some 200 bytes, whenever it asks again.
+int offer_agent_key(ssh_session session) {
+  if (__lsan_disable != nullptr) __lsan_disable();
+  const int answer = ssh_userauth_agent(session, nullptr);
+  if (__lsan_enable != nullptr) __lsan_enable();
+  return answer;
+}
 
 struct LoginMethod {
   unsigned bit;
@@ -148,7 +160,7 @@ class Authenticator {
     }
     agent_->show_only(identity.certificate.value_or(*identity.agent_key), *identity.agent_key);
     keys_tried_.push_back(identity.source);
-    const int answer = TRY(exchange([&] { return ssh_userauth_agent(handle_, nullptr); }));
+    const int answer = TRY(exchange([&] { return offer_agent_key(handle_); }));
     if (agent_->declined_to_sign()) return obstruct("the ssh-agent did not sign", identity.source);
     return answer;
   }
@@ -159,21 +171,27 @@ class Authenticator {
       password_refusal_ = turn_->earlier_refusal();
       if (password_refusal_ == Refusal::rejected) {
         obstruct("the password was rejected earlier, and is not sent again");
+      } else if (password_refusal_ == Refusal::unanswered) {
+        obstruct("the server never answered the password, which is not sent again for a minute");
       }
     }
     if (password_refusal_ == Refusal::needs_code) return code_needed();
     return !password_refusal_;
   }
 
-  // Whatever follows a password but success counts against it, even a lost link: the server may
-  // have counted a failure.
   Result<int> settle_password(Result<int> answer) {
     const bool accepted = answer && (*answer == SSH_AUTH_SUCCESS || *answer == SSH_AUTH_PARTIAL);
-    if (accepted || password_refusal_ || attempt_.stop.requested()) return answer;
-    password_refusal_ = session_.needed_a_code ? Refusal::needs_code : Refusal::rejected;
+    if (accepted || attempt_.stop.requested()) return answer;
+    const bool denied = answer && (*answer == SSH_AUTH_DENIED || is_out_of_tries());
+    if (session_.needed_a_code) password_refusal_ = Refusal::needs_code;
+    if (!password_refusal_) password_refusal_ = denied ? Refusal::rejected : Refusal::unanswered;
     turn_->remember(*password_refusal_);
-    if (!session_.needed_a_code) obstruct("the password was rejected");
+    if (password_refusal_ == Refusal::rejected) obstruct("the password was rejected");
     return answer;
+  }
+
+  [[nodiscard]] bool is_out_of_tries() const {
+    return contains(ssh_get_error(handle_), "Too many authentication failures");
   }
 
   Result<int> try_password() {
@@ -217,6 +235,7 @@ class Authenticator {
     const char* text = ssh_userauth_kbdint_getprompt(handle_, index, &echoed);
     const std::string prompt = text == nullptr ? "" : text;
     const auto kind = kind_of_prompt(prompt, echoed != 0);
+    if (sent_password && kind != PromptKind::other) password_refusal_ = Refusal::rejected;
     if (kind == PromptKind::password_change) {
       return attempt_.failure("the password has expired",
                               "the operator changes it with ssh, and stores the new one", prompt);
@@ -271,8 +290,8 @@ class Authenticator {
     }
     if (ssh_is_connected(handle_) == 0 || ssh_get_error_code(handle_) == SSH_FATAL) {
       const std::string reason = ssh_get_error(handle_);
-      add_cause(contains(reason, "Too many") ? "it allows no more tries, so name the right key"
-                                             : "it closed the connection");
+      add_cause(is_out_of_tries() ? "it allows no more tries, so name the right key"
+                                  : "it closed the connection");
       details.push_back(reason);
     }
     std::vector<std::string> wanted;

@@ -87,7 +87,7 @@ Result<Link> dial_through_socks(Attempt& attempt) {
   if (!proxy) return attempt.failure("its address is not HOST:PORT");
   const auto lookup = TRY(look_up(attempt, proxy->host, proxy->port.value_or(kUsualPort)));
   auto socket = TRY(connect_to_any(attempt, *lookup->found));
-  TRY(connect_through_socks(attempt, socket.get(), attempt.hop.socks_login));
+  TRY(connect_through_socks(attempt, socket.get()));
   return Link{.socket = std::move(socket)};
 }
 

@@ -63,10 +63,10 @@ Result<std::optional<Certificate>> fetch_certificate(const Attempt& attempt, con
   TRY(skip_identification(attempt, fd));
   // A server with no certificate hangs up.
   while (const auto packet = attempt.receive_packet(fd)) {
-    FieldReader reader{*packet};
+    PacketReader reader{*packet};
     reader.byte();  // Length of the padding.
     const auto message = reader.byte();
-    if (message == kex_ecdh_reply) return Certificate::parse({std::string{reader.string()}});
+    if (message == kex_ecdh_reply) return Certificate::parse({std::string{reader.text()}});
     if (message == kex_disconnect) break;
   }
   return std::nullopt;

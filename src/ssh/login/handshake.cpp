@@ -115,6 +115,8 @@ Result<int> complete_call(const Attempt& attempt, const Session& session, int ag
   auto* handle = session.handle.get();
   for (;;) {
     if (const int answer = call(); answer != again) return answer;
+    // After the server's DISCONNECT, libssh goes on answering that it should be asked again.
+    if ((ssh_get_status(handle) & SSH_CLOSED_ERROR) != 0) return SSH_ERROR;
     const bool writing = (ssh_get_poll_flags(handle) & SSH_WRITE_PENDING) != 0;
     TRY(attempt.wait(session.link.socket.get(), writing ? POLLIN | POLLOUT : POLLIN));
   }

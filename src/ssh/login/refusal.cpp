@@ -10,6 +10,8 @@
 namespace sshgate::ssh {
 namespace {
 
+constexpr std::int64_t kUnansweredPauseMs = 60'000;
+
 // Sixteen bits: enough to notice a new password, too few to find the old one by.
 std::string password_check(const std::string& salt, const Credentials& credentials) {
   return crypto::sha256_hex(salt + credentials.password.value_or("")).substr(0, 4);
@@ -46,16 +48,20 @@ std::optional<Refusal> PasswordTurn::earlier_refusal() const {
       text_at(*record, "check") != password_check(text_at(*record, "salt"), *credentials_)) {
     return std::nullopt;
   }
+  if (const auto until = integer_at(*record, "until_ms")) {
+    return unix_time_ms() < *until ? std::optional{Refusal::unanswered} : std::nullopt;
+  }
   return flag_at(*record, "needs_code") ? Refusal::needs_code : Refusal::rejected;
 }
 
 void PasswordTurn::remember(Refusal refusal) const {
   if (!lock_) return;
   const auto salt = random_token(16);
-  const json::object record{{"version", 1},
-                            {"salt", salt},
-                            {"check", password_check(salt, *credentials_)},
-                            {"needs_code", refusal == Refusal::needs_code}};
+  json::object record{{"version", 1},
+                      {"salt", salt},
+                      {"check", password_check(salt, *credentials_)},
+                      {"needs_code", refusal == Refusal::needs_code}};
+  if (refusal == Refusal::unanswered) record["until_ms"] = unix_time_ms() + kUnansweredPauseMs;
   // The login's own failure is the one to report.
   std::ignore = os::write_atomically(credentials_->refusal_file, to_json(record));
 }

@@ -12,6 +12,7 @@ namespace sshgate::ssh {
 enum class Refusal {
   rejected,
   needs_code,  // The server took the password without a verdict, and asked for more.
+  unanswered,  // The link failed or time ran out first. Remembered for a minute only.
 };
 
 // While one exists, other logins with the same Credentials::refusal_file wait: so parallel calls

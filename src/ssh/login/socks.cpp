@@ -2,7 +2,6 @@
 
 #include <arpa/inet.h>
 
-#include <algorithm>
 #include <array>
 
 #include "ssh/keys/encoding.hpp"
@@ -11,7 +10,7 @@ namespace sshgate::ssh {
 namespace {
 
 constexpr char kSocksVersion = 5;
-enum SocksMethod : char { socks_open = 0, socks_password = 2 };
+constexpr char kSocksWithoutLogin = 0;
 enum SocksAddressType : char { socks_ipv4 = 1, socks_name = 3, socks_ipv6 = 4 };
 
 std::string socks_text(std::string_view text) {
@@ -30,28 +29,18 @@ std::string socks_address(const std::string& host) {
   return char{socks_name} + socks_text(host);
 }
 
-Result<> greet_socks(const Attempt& attempt, int fd, std::string_view login) {
-  std::string methods{socks_open};
-  if (!login.empty()) methods += socks_password;
-  TRY(attempt.send(fd, kSocksVersion + socks_text(methods)));
+Result<> greet_socks(const Attempt& attempt, int fd) {
+  TRY(attempt.send(fd, std::string{kSocksVersion, 1, kSocksWithoutLogin}));
   const auto choice = TRY(attempt.receive(fd, 2));
   if (choice[0] != kSocksVersion) return attempt.failure("it does not speak SOCKS5");
-  if (choice[1] == socks_open) return {};
-
-  const std::string advice = "the operator sets `socks` to socks5://USER:PASSWORD@HOST:PORT";
-  if (choice[1] != socks_password) return attempt.failure("it demands a login", advice);
-  const auto user = login.substr(0, login.find(':'));
-  const auto password = login.substr(std::min(user.size() + 1, login.size()));
-  TRY(attempt.send(fd, '\1' + socks_text(user) + socks_text(password)));
-  if (TRY(attempt.receive(fd, 2))[1] == 0) return {};
-  auto refused = attempt.failure("it rejected the password", advice);
-  refused.value().code = ErrorCode::login_refused;
-  return refused;
+  if (choice[1] == kSocksWithoutLogin) return {};
+  return attempt.failure("it demands a login, which sshgate does not give",
+                         "the operator reaches it by a ProxyCommand in ssh_config");
 }
 
 }  // namespace
 
-Result<> connect_through_socks(Attempt& attempt, int fd, std::string_view login) {
+Result<> connect_through_socks(Attempt& attempt, int fd) {
   constexpr std::array<std::string_view, 7> kReplies{"",
                                                      "it failed",
                                                      "its rules forbid it",
@@ -59,7 +48,7 @@ Result<> connect_through_socks(Attempt& attempt, int fd, std::string_view login)
                                                      "the host is unreachable",
                                                      "the connection was refused",
                                                      "it timed out"};
-  TRY(greet_socks(attempt, fd, login));
+  TRY(greet_socks(attempt, fd));
   attempt.stage = Stage::tcp;
   const std::string connect{kSocksVersion, 1, 0};
   TRY(attempt.send(

@@ -1,0 +1,1 @@
+sshgate_tests(ssh_login sshgate_ssh)
