@@ -38,6 +38,7 @@ std::vector<Tool> command_tools() {
                      {"secret", "K=NAME of a stored secret"},
                      {"batch", "Hosts at a time"},
                      {"fail_fast"},
+                     {"detach", "Outlive a lost link"},
                      kToolTimeout,
                      kToolWait,
                      kToolReason}},
@@ -52,6 +53,8 @@ std::vector<Tool> command_tools() {
                    {"list", "jobs"}},
        .arguments = {{"id"},
                      {"wait", "How long (30s)"},
+                     {"until", "Regex to wait for"},
+                     {"port", "Wait until it listens"},
                      {"grep", "Regex"},
                      {"lines", "A:B"},
                      {"tail"},
@@ -106,6 +109,19 @@ std::vector<Tool> file_tools() {
   };
 }
 
+Tool shell_tool() {
+  return {.name = "ssh_shell",
+          .description =
+              "A shell that keeps its state, or a device's CLI. send: a line, or the "
+              "answer to a waiting program. Prefer ssh_run.",
+          .actions = {{"open", "shell open"},
+                      {"send", "shell send"},
+                      {"read", "shell read"},
+                      {"close", "shell close"},
+                      {"list", "shell list"}},
+          .arguments = {{"host"}, {"shell", "From open"}, {"command"}, {"interrupt"}, {"sudo"}}};
+}
+
 Tool tunnel_tool() {
   return {.name = "ssh_tunnel",
           .description =
@@ -158,6 +174,7 @@ const std::vector<Tool>& tools() {
   static const std::vector<Tool> kTools = [] {
     auto all = command_tools();
     for (auto& tool : file_tools()) all.push_back(std::move(tool));
+    all.push_back(shell_tool());
     all.push_back(tunnel_tool());
     all.push_back(setup_tool());
     return all;

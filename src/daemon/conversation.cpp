@@ -13,6 +13,7 @@
 #include "base/utf8.hpp"
 #include "daemon/socket_front.hpp"
 #include "gate/gate.hpp"
+#include "gate/heard.hpp"
 #include "gate/requests.hpp"
 #include "ops/handlers.hpp"
 
@@ -51,6 +52,7 @@ class Attendant {
         front_(front),
         services_(call.services),
         job_(*call.job),
+        session_(call.caller.origin.session),
         answer_by_(call.operation.may_become_job ? call.answer_by : kNoDeadline) {}
 
   void attend() {
@@ -92,7 +94,9 @@ class Attendant {
       return;
     }
     services_.requests.mark_unfinished(job_);
-    front_.send_answer(job_.answer(), summary.keeps_front);
+    auto answer = job_.answer();
+    services_.resident<gate::Heard>().mark(session_, answer);
+    front_.send_answer(std::move(answer), summary.keeps_front);
     answered_ = true;
   }
 
@@ -111,6 +115,7 @@ class Attendant {
   SocketFront& front_;
   gate::Services& services_;
   gate::Job& job_;
+  std::string session_;
   Deadline answer_by_;
   bool connected_ = true;
   bool answered_ = false;

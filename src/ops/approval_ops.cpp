@@ -166,7 +166,9 @@ api::Answer decision_on(const requests::Found& found) {
                               api::name_of(answer.status))};
 }
 
-Result<api::Answer> status(gate::Call& call) { return requests::find(call).map(decision_on); }
+Result<api::Answer> status(gate::Call& call) {
+  return requests::find_at_hand(call).map(decision_on);
+}
 
 Result<api::Answer> wait(gate::Call& call) { return requests::find_decided(call).map(decision_on); }
 

@@ -9,6 +9,8 @@
 #include "gate/consent.hpp"
 #include "gate/requests.hpp"
 #include "ops/handlers.hpp"
+#include "ops/jobs/collector.hpp"
+#include "ops/requests/follow.hpp"
 #include "ops/requests/lookup.hpp"
 
 namespace sshgate::ops {
@@ -61,19 +63,23 @@ Result<api::Answer> resume(gate::Call& call, const Approval& approval) {
 }
 
 Result<api::Answer> wait(gate::Call& call) {
+  const auto goal = TRY(Goal::from(call));
   auto found = TRY(find_decided(call));
   if (const auto* approval = std::get_if<Approval>(&found);
       approval != nullptr && approval->is(Approval::State::approved) && !call.stop().requested()) {
+    if (!goal.is_the_end()) {
+      return fail(
+          ErrorCode::invalid, "it is approved, but has not been started",
+          fmt::format("start it with `sshgate wait {} --wait 0`, then wait again", approval->id));
+    }
     auto answer = resume(call, *approval);
     if (call.job->summary().stage != gate::Job::Stage::stating) return answer;
-    found = TRY(find(call));
+    found = TRY(find_at_hand(call));
     if (std::holds_alternative<Approval>(found)) return answer;
     // Another caller got to run it, so this one waits for that.
   }
-  if (const auto* job = std::get_if<JobPointer>(&found)) {
-    os::wait_readable({(*job)->finished_fd(), call.stop().fd()}, call.answer_by);
-  }
-  return answer_of(found);
+  if (std::holds_alternative<Approval>(found)) return answer_of(found);
+  return follow(call, goal);
 }
 
 Result<api::Answer> withdraw(gate::Call& call, const Approval& approval) {
@@ -84,20 +90,7 @@ Result<api::Answer> withdraw(gate::Call& call, const Approval& approval) {
   return api::Answer{.id = approval.id, .text = fmt::format("{} is withdrawn\n", approval.id)};
 }
 
-Result<api::Answer> cancel(gate::Call& call) {
-  auto exclusive = call.services.approvals.lock();
-  const auto found = TRY(find(call));
-  if (const auto* approval = std::get_if<Approval>(&found)) return withdraw(call, *approval);
-  exclusive.unlock();
-  const auto* job = std::get_if<JobPointer>(&found);
-  const bool was_running = job != nullptr && !(*job)->finished();
-  if (was_running) {
-    (*job)->stop().request();
-    std::ignore = call.record("cancel", {{"request", (*job)->id()}});  // Stopping always works.
-    os::wait_readable({(*job)->finished_fd(), call.stop().fd()},
-                      Clock::now() + std::chrono::seconds{30});
-  }
-  auto ended = answer_of(found);
+api::Answer report_cancel(api::Answer ended, bool was_running) {
   if (ended.status == api::Status::running) return ended;
   const std::string how = ended.reason.empty() ? std::string{name_of(ended.status)} : ended.reason;
   return api::Answer{
@@ -110,7 +103,27 @@ Result<api::Answer> cancel(gate::Call& call) {
       .notes = ended.notes};
 }
 
-Result<api::Answer> jobs(gate::Call& call) {
+Result<api::Answer> cancel(gate::Call& call) {
+  auto exclusive = call.services.approvals.lock();
+  const auto found = TRY(find_at_hand(call));
+  if (const auto* approval = std::get_if<Approval>(&found)) return withdraw(call, *approval);
+  exclusive.unlock();
+  const auto* job = std::get_if<JobPointer>(&found);
+  const bool was_running = job != nullptr && !(*job)->finished();
+  if (was_running) {
+    (*job)->stop().request();
+    std::ignore = call.record("cancel", {{"request", (*job)->id()}});  // Stopping always works.
+    os::wait_readable({(*job)->finished_fd(), call.stop().fd()},
+                      Clock::now() + std::chrono::seconds{30});
+  }
+  if (const auto collector = jobs::Collector::attach(call)) {
+    const bool stopped = TRY(collector->stop());
+    return report_cancel(collector->collect(), stopped);
+  }
+  return report_cancel(answer_of(found), was_running);
+}
+
+Result<api::Answer> list_jobs(gate::Call& call) {
   json::array listed;
   std::vector<std::vector<std::string>> rows = {{"ID", "STATE", "AGE", "HOST", "WHAT"}};
   const auto add = [&](const std::string& id, const std::string& state, std::int64_t since_ms,
@@ -128,6 +141,11 @@ Result<api::Answer> jobs(gate::Call& call) {
     const auto summary = job->summary();
     if (summary.uid != call.caller.uid || summary.by_operator) continue;
     add(summary.id, "running", summary.started_ms, summary.hosts, summary.text);
+  }
+  for (const auto& job : call.services.resident<jobs::Ledger>().list(call.caller.uid)) {
+    const auto starting = call.services.requests.job(job.id, job.uid);
+    if (starting && !starting->finished()) continue;
+    add(job.id, "detached", job.started_ms, {job.host}, job.text);
   }
   // Only this session's: whoever knows an approved request's id can run it.
   for (const auto& approval : call.services.approvals.list()) {
@@ -150,7 +168,7 @@ void bind_request(Handlers& handlers) {
   handlers["status"] = requests::status;
   handlers["wait"] = requests::wait;
   handlers["cancel"] = requests::cancel;
-  handlers["jobs"] = requests::jobs;
+  handlers["jobs"] = requests::list_jobs;
 }
 
 }  // namespace sshgate::ops

@@ -5,6 +5,7 @@
 #include "ops/files/output_file.hpp"
 #include "ops/fleet/fan_out.hpp"
 #include "ops/handlers.hpp"
+#include "ops/jobs/detach.hpp"
 #include "ops/run/plan.hpp"
 
 namespace sshgate::ops {
@@ -49,6 +50,10 @@ Result<api::Answer> handle(gate::Call& call) {
   const auto order = TRY(take_order(call));
   auto fleet = TRY(fleet::resolve(call));
   auto intent = intent_for(call, order, fleet, verb);
+  if (call.args.flag("detach")) {
+    TRY(jobs::check_detachable(call, fleet.single ? fleet.members.front().host : nullptr));
+    intent.details += "goes on by itself, detached\n";
+  }
   std::vector<std::optional<HostWork>> works(fleet.members.size());
   for (std::size_t index = 0; index < works.size(); ++index) {
     auto& target = fleet.members[index].target;

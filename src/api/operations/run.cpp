@@ -70,6 +70,9 @@ Operation run_operation() {
   parameters.push_back({.name = "output",
                         .help = "Save stdout, exact and unredacted, to this local file",
                         .terminal_only = true});
+  parameters.push_back({.name = "detach",
+                        .type = ValueType::flag,
+                        .help = "Answer with an id at once; it outlives the link and the daemon"});
   parameters.push_back(argument_vector_parameter());
   return {.name = "run",
           .aliases = {"exec"},

@@ -13,7 +13,7 @@ namespace sshgate::mcp {
 namespace {
 
 // Of an answer's fields, those that its text does not show.
-constexpr std::string_view kFieldsBesideText[] = {"exit_code", "signal", "redactions"};
+constexpr std::string_view kFieldsBesideText[] = {"exit_code", "signal", "redactions", "prompt"};
 
 const api::Operation& operation_of(const api::ToolAction& action) {
   return *api::find_operation(action.operation);

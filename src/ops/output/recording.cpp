@@ -47,6 +47,10 @@ struct Recording::Shared {
     answer.fields["stderr"] = err.text;
     answer.fields["truncated"] = out.truncated || err.truncated;
     answer.fields["redactions"] = out.redactions + err.redactions;
+    if (answer.status == api::Status::running) {  // From where `wait` goes on.
+      answer.fields["stdout_bytes"] = out.bytes;
+      answer.fields["stderr_bytes"] = err.bytes;
+    }
     if (!streams) {
       answer.text = out.text;
       answer.error_text = err.text;

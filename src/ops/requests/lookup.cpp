@@ -2,10 +2,16 @@
 
 #include "base/utf8.hpp"
 #include "gate/requests.hpp"
+#include "ops/jobs/collector.hpp"
 
 namespace sshgate::ops::requests {
 
-Result<Found> find(const gate::Call& call) {
+Result<Found> find(gate::Call& call) {
+  if (const auto collector = jobs::Collector::attach(call)) return collector->collect();
+  return find_at_hand(call);
+}
+
+Result<Found> find_at_hand(const gate::Call& call) {
   const std::string id = call.args.text("id");
   const unsigned uid = call.caller.uid;
   // In the order of a request's life, so that one that is moving on is not missed.
@@ -14,6 +20,9 @@ Result<Found> find(const gate::Call& call) {
     return *std::move(approval);
   }
   if (auto job = call.services.requests.job(id, uid)) return job;
+  if (const auto job = call.services.resident<jobs::Ledger>().find(id, uid)) {
+    return jobs::running_answer(*job);
+  }
   if (auto answer = call.services.requests.stored_answer(id, uid)) return *std::move(answer);
   return fail(ErrorCode::invalid, "there is no request " + quote(id),
               "`sshgate jobs` lists the open ones; finished ones are kept for a week");
@@ -23,7 +32,7 @@ Result<Found> find_decided(const gate::Call& call) {
   const auto changes = call.services.approvals.subscribe();
   for (bool told = false;; told = true) {
     changes->clear();
-    auto found = TRY(find(call));
+    auto found = TRY(find_at_hand(call));
     const auto* approval = std::get_if<gate::Approval>(&found);
     if (approval == nullptr || !approval->is(gate::Approval::State::pending) ||
         call.stop().requested() || Clock::now() >= call.answer_by) {

@@ -11,10 +11,13 @@ namespace sshgate::ops::requests {
 // Waiting, running, or over.
 using Found = std::variant<gate::Approval, std::shared_ptr<gate::Job>, api::Answer>;
 
-// The caller's own request that the `id` argument names.
-[[nodiscard]] Result<Found> find(const gate::Call& call);
+// The caller's own request that the `id` argument names. A detached job is collected first.
+[[nodiscard]] Result<Found> find(gate::Call& call);
 
-// The same, once it is no longer pending, or the caller's patience has run out.
+// The same, contacting no host: a detached job is as it was when it started.
+[[nodiscard]] Result<Found> find_at_hand(const gate::Call& call);
+
+// Like find_at_hand, once it is no longer pending, or the caller's patience has run out.
 [[nodiscard]] Result<Found> find_decided(const gate::Call& call);
 
 [[nodiscard]] api::Answer answer_of(const Found& found);

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/text.hpp"
+#include "ops/jobs/detach.hpp"
 #include "ops/reach/target.hpp"
 #include "ops/run/charset.hpp"
 #include "ops/run/rejected_passwords.hpp"
@@ -99,8 +100,9 @@ Result<api::Answer> HostWork::run_step(gate::Call& call, const Permit& permit, s
                                        RecordingOptions options, json::object& record) {
   auto command = settings_;
   command.text = steps()[step];
-  if (calls_sudo_[step]) command.elevation = inline_sudo_;
   const auto access = TRY(access_to(call, permit, *target_));
+  if (call.args.flag("detach")) return jobs::detach(call, access, std::move(command));
+  if (calls_sudo_[step]) command.elevation = inline_sudo_;
 
   const auto began = Clock::now();
   if (command.timeout) options.deadline = began + *command.timeout;

@@ -204,7 +204,7 @@ bool is_argument_vector(std::string_view text) {
 // /proc finds the groups that `timeout` and job control make within a session and the sessions that
 // sudo and su make below it, and tells zombies from the living. Without it, kill -0 is all there
 // is.
-std::string stop_script(const std::vector<long>& process_groups) {
+std::string stop_script_for(std::string_view word) {
   constexpr std::string_view kScript = R"sh(
 set +euf; unset IFS; export LC_ALL=C
 find_groups() {
@@ -245,7 +245,11 @@ for delay in 0.01 0.04 0.15 0.3 0.5; do
 done
 exit 1
 )sh";
-  return fmt::format("ids='{}'{}", fmt::join(process_groups, " "), kScript);
+  return fmt::format("ids={}{}", word, kScript);
+}
+
+std::string stop_script(const std::vector<long>& process_groups) {
+  return stop_script_for(fmt::format("'{}'", fmt::join(process_groups, " ")));
 }
 
 }  // namespace sshgate::remote::posix

@@ -47,5 +47,7 @@ struct Runner {
 
 // A command that stops these process groups and their sessions, and succeeds once they are gone.
 [[nodiscard]] std::string stop_script(const std::vector<long>& process_groups);
+// The same for the groups that a shell word expands to.
+[[nodiscard]] std::string stop_script_for(std::string_view word);
 
 }  // namespace sshgate::remote::posix

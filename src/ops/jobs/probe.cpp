@@ -1,0 +1,23 @@
+#include "ops/jobs/probe.hpp"
+
+#include "ops/reach/target.hpp"
+
+namespace sshgate::ops::jobs {
+
+Result<HostProbe> HostProbe::obtain(gate::Call& call, const std::string& id,
+                                    const std::string& host) {
+  if (!call.settings) call.settings = TRY(call.services.settings.current());
+  const auto* entry = TRY(call.settings->inventory.host(host));
+  auto target = TRY(resolve_target(call, *entry));
+  call.job->update([&](gate::Job::Summary& summary) { summary.id = id; });
+  gate::Intent look;
+  look.effects.emplace_back(gate::Probe{&target});
+  auto preview = TRY(call.preview(look));
+  return HostProbe{std::move(target), std::move(preview.permit)};
+}
+
+remote::Access HostProbe::access(gate::Call& call) const {
+  return access_as_is(call, permit, target);
+}
+
+}  // namespace sshgate::ops::jobs
