@@ -116,7 +116,7 @@ Judge::Ruling Judge::by_mode(const Step& step, const std::string& secret) const 
     reason = "it cannot be judged: " + reason;
     ruling.advice = "write it as plain commands with literal arguments";
   } else if (!reason.empty()) {
-    ruling.advice = "known reads run unasked";
+    ruling.advice = "known reads (ls, cat, grep, ps, systemctl status and the like) run unasked";
   } else if (!secret.empty()) {
     reason = secret;
     ruling.advice = "name the files that you need; those that hold no secret are read unasked";
@@ -164,11 +164,10 @@ Judge::Ruling Judge::rule_on(const Step& step) {
   }
   ruling.part.text = step.prefix + step.text;
   ruling.part.effect = step.effect;
-  if (step.effect.empty() && !files.secret.empty())
-    ruling.part.effect = "shows files: " + files.secret;
-  if (step.elevated) {
-    ruling.part.effect =
-        (ruling.part.effect.empty() ? "reads" : ruling.part.effect) + ", as another user";
+  if (step.effect.empty() && !files.secret.empty()) ruling.part.effect = "may show secrets";
+  if (step.elevated && !step.prefix.empty()) {
+    ruling.part.effect = (ruling.part.effect.empty() ? "reads" : ruling.part.effect) + ", with " +
+                         std::string{trim(step.prefix)};
   }
   return ruling;
 }

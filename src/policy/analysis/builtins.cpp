@@ -62,7 +62,8 @@ std::optional<std::string> errexit_after(Fields words) {
     }
     bool names_errexit = contains(flags, "e");
     if (contains(flags, "o")) {
-      if (++index == words.size() ||
+      ++index;
+      if (index == words.size() ||
           !is_listed(words[index].pattern, "pipefail errexit nounset xtrace")) {
         return std::nullopt;
       }
@@ -174,6 +175,7 @@ void Walker::read_variables(Fields words, const Context& context) {
 // Inside [[ ]] an expansion is never an operator, but both sides of -eq are arithmetic.
 void Walker::test(const shell::Node& node, const Context& context) {
   std::vector<bool> is_number;
+  is_number.reserve(node.words.size());
   for (const shell::Word& word : node.words)
     is_number.push_back(value_of(word, context).is_number());
   for (std::size_t index = 0; index < node.words.size(); ++index) {

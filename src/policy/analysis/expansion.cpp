@@ -17,13 +17,15 @@ constexpr char kCloseBracket = '\x0f';
 // A set of characters becomes kAnyByte. Where its end is in doubt, a run follows to the last ].
 std::string with_brackets_settled(std::string_view pattern) {
   std::string settled;
+  std::size_t name_end = 0;
   for (std::size_t at = 0; at < pattern.size(); ++at) {
     const char c = pattern[at];
     if (c != kOpenBracket) {
       settled += c == kCloseBracket ? ']' : c;
       continue;
     }
-    const std::string_view rest = pattern.substr(at, pattern.find('/', at) - at);
+    if (name_end <= at) name_end = pattern.find('/', at);
+    const std::string_view rest = pattern.substr(at, name_end - at);
     const std::size_t close = rest.find(kCloseBracket);
     if (close == std::string_view::npos) {
       std::ranges::replace_copy(rest, std::back_inserter(settled), kOpenBracket, '[');
@@ -91,7 +93,8 @@ class FieldBuilder {
     const bool is_lost = pattern.find_first_of(" \t\n*?[\\") != std::string_view::npos ||
                          (many && !alone && pattern != std::string{kDigits});
     add_quoted(is_lost ? std::string{kAnything} : pattern, source);
-    field_.many = field_.many || many || field_.is_unknown();
+    field_.many =
+        field_.many || many || is_lost || pattern.find(kAnything) != std::string_view::npos;
     field_.is_split = field_.is_split || stands_for_file_names(pattern);
   }
 
@@ -137,7 +140,8 @@ void Expansion::add_word(const shell::Word& word, const Resolve& resolve) {
     if (piece.kind == shell::Piece::Kind::text) {
       if (piece.text.empty()) atoms += kEmptyQuotesAtom;
       for (const char c : piece.text) {
-        atoms += (piece.quoted ? kQuotedAtom : 0) + static_cast<unsigned char>(c);
+        atoms +=
+            static_cast<char32_t>((piece.quoted ? kQuotedAtom : 0) + static_cast<unsigned char>(c));
       }
       continue;
     }
@@ -146,7 +150,7 @@ void Expansion::add_word(const shell::Word& word, const Resolve& resolve) {
         is_plain ? variables_.try_emplace(piece.text, choices_.size()).first->second
                  : choices_.size();
     if (choice == choices_.size()) choices_.push_back({.value = resolve(piece)});
-    atoms += kFirstUseAtom + static_cast<char32_t>(uses_.size());
+    atoms += static_cast<char32_t>(kFirstUseAtom + uses_.size());
     uses_.push_back({.choice = choice, .piece = &piece});
   }
   words_.push_back(std::move(atoms));

@@ -201,7 +201,8 @@ Value paths_found_by(Fields find) {
     }
   }
   Value found{.many = true, .may_be_empty = true};
-  for (const std::string& root : roots) found.add(root + '/' + kAnyDepth + '/' + name);
+  name.insert(0, {'/', kAnyDepth, '/'});
+  for (const std::string& root : roots) found.add(root + name);
   return found;
 }
 

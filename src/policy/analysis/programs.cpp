@@ -272,6 +272,10 @@ void Walker::program(Fields words, const Context& context) {
 
   step.why_not = use.why_not.empty() ? "it is not a known read" : std::move(use.why_not);
   step.effect = describe_effect(arguments);
+  if (const std::size_t mark = step.effect.find(" {}");
+      mark != std::string::npos && context.wrappers > 0) {
+    step.effect.replace(mark, 3, " whatever is found");
+  }
   step.guard = guard_for(arguments, context);
   for (const Field& word : words.subspan(1)) {
     if (!word.may_be_option() && !word.pattern.empty())

@@ -173,7 +173,7 @@ Value Walker::pipeline(const shell::Node& node, const Context& context) {
     stage.is_fed = true;
     stage.input = &output;
     if (!child.source.empty() && !node.source.empty()) {
-      stage.feeder = excerpt_of({node.source.data(), child.source.data() + child.source.size()});
+      stage.feeder = excerpt_of({node.source.begin(), child.source.end()});
     }
   }
   return output;
@@ -195,6 +195,7 @@ void Walker::chain(const shell::Node& node, const Context& context) {
       walk(child, failure);
       return;
     }
+    budget_.spend(scope.mark() - mark);
     if (child.after_or) scope.join(mark);
     walk(child, link);
     if (child.after_or) scope.join(mark);
@@ -215,6 +216,7 @@ void Walker::branches(const shell::Node& node, const Context& context) {
     branch.tested = context.tested || is_test;
     walk(node.children[index], branch);
     if (is_test) continue;
+    budget_.spend(context.scope->mark() - mark);
     if (has_else) bodies.push_back(context.scope->set_since(mark));
     context.scope->join(mark);
   }

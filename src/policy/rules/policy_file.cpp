@@ -92,7 +92,7 @@ Result<Override> read_override(const yaml::Node& node) {
 
 Result<Duration> read_duration(const yaml::Node& node, Duration fallback) {
   if (node.is_null()) return fallback;
-  const Result<Duration> duration = parse_duration(TRY(node.text()));
+  Result<Duration> duration = parse_duration(TRY(node.text()));
   if (!duration) return fail(node.error(duration.error().cause, duration.error().next_step));
   if (*duration <= Duration::zero())
     return fail(node.error("the duration is zero", "give one such as 1h"));
