@@ -211,7 +211,7 @@ TEST(SshConfig, ListsAliasesAndNoticesNewFiles) {
   const Scratch home;
   home.write(".ssh/config",
              "\xEF\xBB\xBFInclude teams/*/hosts ~/more\r\nHost web *.test !x web\nUseKeychain yes");
-  home.write(".ssh/teams/a/hosts", "Host db\nPort 2201");
+  home.write(".ssh/teams/a/hosts", "# saved with CR\rHost db\rPort 2201");
   home.write(".ssh/teams/b/other", "");
   home.write("etc/ssh_config", "Host machine db\nUser ops\nPort 9");
   const auto before = files_in(home);

@@ -1,7 +1,6 @@
 #include "base/os/shell_child.hpp"
 
 #include <spawn.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -10,6 +9,8 @@
 #include <cerrno>
 #include <csignal>
 #include <thread>
+
+#include "base/os/socket_pair.hpp"
 
 namespace sshgate::os {
 namespace {
@@ -33,17 +34,14 @@ std::vector<char*> environment_with(std::vector<std::string>& variables) {
 
 Result<std::unique_ptr<ShellChild>> ShellChild::start(std::string line,
                                                       std::vector<std::string> variables) {
-  std::array<int, 2> ends{};
-  if (::socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends.data()) != 0) {
-    return system_failure("make a socket pair");
-  }
+  auto [ours, theirs] = TRY(make_socket_pair());
   auto child = std::make_unique<ShellChild>();
-  child->socket_.reset(ends[0]);
-  const Fd theirs{ends[1]};
+  child->socket_ = std::move(ours);
   auto errors = TRY(make_pipe());
   child->errors_ = std::move(errors.read_end);
   // Nobody drains the pipe, so a full one must not hold the child up.
-  for (const int fd : {ends[0], child->errors_.get(), errors.write_end.get()}) set_nonblocking(fd);
+  for (const int fd : {child->socket_.get(), child->errors_.get(), errors.write_end.get()})
+    set_nonblocking(fd);
 
   posix_spawn_file_actions_t files;
   posix_spawn_file_actions_init(&files);

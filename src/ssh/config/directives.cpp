@@ -51,7 +51,8 @@ Failure Directive::error(std::string_view fault) const {
 
 Result<std::vector<Directive>> parse_directives(std::string_view bytes,
                                                 std::string_view file_name) {
-  const auto text = normalise_text_file(bytes);
+  auto text = normalise_text_file(bytes);
+  std::ranges::replace(text, '\r', '\n');  // Else one comment could swallow a whole file.
   std::vector<Directive> directives;
   std::size_t number = 0;
   for (const auto untrimmed : split(text, '\n')) {

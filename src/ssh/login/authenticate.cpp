@@ -66,7 +66,7 @@ class Authenticator {
     for (;;) {
       const auto next = std::ranges::find_if(steps_, [&](auto& s) { return allows(s.method); });
       if (next == steps_.end()) return refusal();
-      const Step step = *next;
+      const Step step = std::move(*next);
       steps_.erase(next);
       const int answer = TRY(step.run());
       if (answer == SSH_AUTH_ERROR) return refusal();
