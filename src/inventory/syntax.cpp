@@ -91,7 +91,7 @@ Result<std::string> as_socks_url(std::string_view text) {
 }
 
 Result<std::string> as_os(std::string_view text) {
-  const std::string os = to_lower(text);
+  std::string os = to_lower(text);
   if (os == "linux" || os == "macos" || os == "windows" || os == "other") return os;
   if (os == "mac" || os == "darwin") return "macos";
   if (os.ends_with("bsd")) return "other";

@@ -81,6 +81,7 @@ Result<api::Answer> remove_secret(gate::Call& call) {
   });
   if (matches.size() != 1) {
     std::vector<std::string> kinds;
+    kinds.reserve(matches.size());
     for (const auto& label : matches) kinds.emplace_back(vault::name_of(label.kind));
     return fail(ErrorCode::invalid,
                 fmt::format("the vault has {} for {}",

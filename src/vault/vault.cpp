@@ -119,6 +119,7 @@ struct Vault::State {
     TRY(refresh());
     if (is_locked()) return locked();
     std::vector<Secret> secrets;
+    secrets.reserve(envelope.labels.size());
     for (const Label& label : envelope.labels) {
       secrets.push_back({label, values->at(secrets.size())});
     }

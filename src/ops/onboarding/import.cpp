@@ -92,6 +92,7 @@ api::Answer report_of(const ImportPlan& plan, std::string_view verb) {
 // Rules go first and hosts last, so that no host is ever there without its rules.
 Result<> carry_out(gate::Call& call, const ImportPlan& plan, const hosts::InventoryChange& change) {
   std::vector<std::string> names;
+  names.reserve(plan.arrivals.size());
   for (const Arrival& host : plan.arrivals) names.push_back(host.name);
   if (!plan.secrets.empty()) TRY(call.services.vault.check_writable());
   const auto permit = TRY(hosts::admit_change(call, "imports the hosts " + join(names, ", ")));
