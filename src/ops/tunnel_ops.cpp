@@ -50,6 +50,7 @@ Result<Named> tunnel_named(gate::Call& call) {
 
 Failure not_defined(const Named& named, std::string next_step) {
   std::vector<std::string> names;
+  names.reserve(named.host->tunnels.size());
   for (const auto& [name, definition] : named.host->tunnels) names.push_back(name);
   if (const auto near = closest(named.name, names)) {
     next_step = fmt::format("did you mean {}? Else {}", *near, next_step);

@@ -24,7 +24,7 @@ Words start_words(const std::string& name, const std::string& to, const Words& m
 
 // Approves it if it has to wait.
 json::object start(const Gateway& gateway, const Words& words) {
-  const auto answer = gateway.json(words);
+  auto answer = gateway.json(words);
   if (text_at(answer, "status") != "pending") return answer;
   EXPECT_EQ(gateway.call({"approve", text_at(answer, "id")}).exit_code, 0);
   return gateway.json({"wait", text_at(answer, "id")});
@@ -235,6 +235,31 @@ TEST(Tunnel, EndsWithItsTimeItsLinkOrTheDaemon) {
   (void)port_of(gateway.json(start_words("last", service.address())));
   EXPECT_EQ(gateway.call({"daemon", "stop"}).exit_code, 0);
   EXPECT_TRUE(ends_as("last", "stopped"));
+}
+
+TEST(Tunnel, OpenedOverMcpClosesWhenItsClientGoes) {
+  const Service service;
+  const Sshd server;
+  const Gateway gateway;
+  gateway.add_host("box", server);
+  (void)port_of(gateway.json(start_words("by-hand", service.address())));
+
+  auto invocation = gateway.invocation({"mcp"});
+  invocation.keep_input_open = true;
+  Child mcp{invocation};
+  mcp.write(R"({"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":)"
+            R"("2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}})"
+            "\n");
+  mcp.read_through("\n");
+  mcp.write(R"({"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"ssh_tunnel",)"
+            R"("arguments":{"action":"start","host":"box","name":"db","listen":"0","to":")" +
+            service.address() + "\"}}}\n");
+  const auto reply = mcp.read_through("\n");
+  ASSERT_EQ(open_tunnels(gateway).size(), 2U) << reply;
+
+  mcp.signal(SIGKILL);
+  EXPECT_TRUE(eventually([&] { return open_tunnels(gateway).size() == 1; }));
+  EXPECT_EQ(why_closed(gateway, "db"), "client gone");
 }
 
 }  // namespace
