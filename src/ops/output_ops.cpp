@@ -111,6 +111,7 @@ Result<api::Answer> read_output(gate::Call& call) {
     answer.notes.emplace_back(found ? "no line matches" : "there is no output");
   }
   if (request.status == api::Status::running) answer.notes.emplace_back("it is still running");
+  if (request.status == api::Status::unknown) answer.notes.push_back(request.reason);
   if (const auto recorded = call.record("output", std::move(record)); !recorded) {
     answer.notes.push_back("not in the audit log: " + recorded.error().cause);
   }

@@ -21,7 +21,7 @@ class TerminalDialect {
  public:
   struct Reading {
     std::string output;  // What programs wrote.
-    std::string reply;   // To be sent at once: the key that turns a page.
+    std::string reply;   // To be sent at once, such as the key that turns a page.
     std::optional<Turn> turn;
   };
 
@@ -39,12 +39,5 @@ class TerminalDialect {
   // For before keys are sent to a running program.
   virtual void expect_keys(std::string_view /*text*/) {}
 };
-
-// Whether an unfinished line reads like a question or a prompt.
-[[nodiscard]] inline bool looks_like_prompt(std::string_view line) {
-  const auto last = line.find_last_not_of(' ');
-  return last != std::string_view::npos &&
-         std::string_view{":?>])$#"}.find(line[last]) != std::string_view::npos;
-}
 
 }  // namespace sshgate::remote

@@ -135,8 +135,11 @@ void News::deliver(api::Answer& answer) {
                     has_news ? "part of the output is left out" : "there is no new output", id_));
   }
   if (!has_news) return;
-  call_.services.resident<gate::Heard>().mark(call_.caller.origin.session, id_,
-                                              {out.offset, err.offset});
+  // A caller that has cancelled or gone may never read the answer.
+  if (call_.caller.origin.streams || !call_.stop().requested()) {
+    call_.services.resident<gate::Heard>().mark(call_.caller.origin.session, id_,
+                                                {out.offset, err.offset});
+  }
   if (const auto recorded = call_.record("output", std::move(record)); !recorded) {
     answer.notes.push_back("not in the audit log: " + recorded.error().cause);
   }

@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "base/text.hpp"
 #include "output/excerpt.hpp"
 
 namespace sshgate::ops::shells {
@@ -70,7 +71,11 @@ void Shell::note_masked(std::size_t from) {
   masks_owed_ += redactor_.count() - std::exchange(masks_given_, redactor_.count());
 }
 
-bool Shell::seems_to_prompt() const { return remote::looks_like_prompt(output::tidy(raw_tail_)); }
+bool Shell::seems_to_prompt() const {
+  const auto line = to_lower(trim(output::tidy(raw_tail_)));
+  return !line.empty() && (contains(":?>])$#", line.substr(line.size() - 1)) ||
+                           contains(line, "any key") || contains(line, "to continue"));
+}
 
 void Shell::begin_input() {
   ++inputs_;

@@ -22,7 +22,8 @@ constexpr std::string_view kHeededVariables =
     "LD_* DYLD_* GLIBC_* GCONV_* MALLOC_* GIT_* LESS* MORE MAN* PYTHON* PERL* RUBY* NODE_* NPM_* "
     "npm_* PIP_* JAVA_* KUBE* HELM_* DOCKER_* COMPOSE_* CONTAINER* XDG_* SSH_* SSL* OPENSSL_* "
     "SYSTEMD_* DBUS_* SUDO_* APT_* DPKG_* RPM_* AWS_* CURL_* RIPGREP_* GREP_* PS_* TERMINFO* "
-    "HOSTALIASES RES_* LOCALDOMAIN GZIP BZIP* XZ_* ZIP* UNZIP* TAPE MAGIC PG* MYSQL_* CARGO_* "
+    "SSHGATE_* HOSTALIASES RES_* LOCALDOMAIN GZIP BZIP* XZ_* ZIP* UNZIP* TAPE MAGIC PG* MYSQL_* "
+    "CARGO_* "
     "RUSTUP_* GO* GNUPG* ANSIBLE_*";
 
 constexpr std::string_view kPublicVariables =

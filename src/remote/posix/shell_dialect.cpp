@@ -97,6 +97,8 @@ ShellDialect::Reading ShellDialect::read(std::string_view bytes, Duration /*quie
       directory_ = unread_.substr(colon + 1, end - std::min(end, colon + 1));
       reading.turn = {.directory = directory_, .declined = status == kDeclinedStatus};
       if (status && !reading.turn->declined) reading.turn->exit_code = static_cast<int>(*status);
+      // A program that was left blocked in a read takes this, and may then read no more.
+      reading.reply = "\n";
       unread_.erase(begin, end + closing.size() - begin);
       begin = std::string::npos;
     }

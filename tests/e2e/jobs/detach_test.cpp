@@ -1,6 +1,7 @@
 // run --detach, through lost links, dead daemons and dead hosts.
 #include <csignal>
 #include <filesystem>
+#include <list>
 
 #include "e2e/jobs/site.hpp"
 #include "support/accounts.hpp"
@@ -53,6 +54,7 @@ TEST(Detach, IsNeverReportedDoneWhenItVanishedOrCannotBeSeen) {
   site.server.stop();
   EXPECT_TRUE(has(site.gateway.json({"status", id}), {{"status", "unknown"}}));
   EXPECT_THAT(site.gateway.call({"jobs"}).out, HasSubstr(id)) << "it is kept for later";
+  EXPECT_THAT(site.gateway.call({"output", id}).err, HasSubstr("cannot be looked at"));
   ASSERT_EQ(::kill(-group, SIGKILL), 0);
   // After a restart, some other process may have its number.
   ASSERT_TRUE(os::write_atomically(site.spool(id) + "/pid", std::to_string(::getpid()) + " 1:b\n"));
@@ -99,6 +101,29 @@ TEST(Detach, KeepsSecretsOutOfArgvAndMasksThemAcrossCollections) {
   const auto listed = site.server.home().read("ps");
   EXPECT_TRUE(contains(listed, id));
   EXPECT_FALSE(contains(listed, "made-up-value-77") || contains(listed, "unseen$$text"));
+}
+
+TEST(Detach, EndsWithItsShellAndIsAuditedOnceHoweverManyWait) {
+  const Site site;
+  site.server.home().write(".local", "a file, so the spool must go elsewhere");
+  const auto id = site.detach("sleep 120 & echo $!; " + after_file("go"));
+  EXPECT_TRUE(fs::exists("/var/tmp/sshgate-job-" + id));
+  std::list<Child> waiters;
+  for (const auto* session : {"a", "b", "c"}) {
+    waiters.emplace_back(site.gateway.invocation({"wait", id, "--session", session}));
+  }
+  std::string child;
+  for (auto& waiter : waiters) child = waiter.read_through("\n");
+  site.release("go");
+  for (auto& waiter : waiters) {
+    const auto finished = waiter.finish();
+    EXPECT_EQ(finished.exit_code, 0) << finished;
+    EXPECT_EQ(finished.out, "");
+  }
+  EXPECT_EQ(site.audited(id, "result", "status"), (Words{"running", "ok"}));
+  EXPECT_FALSE(fs::exists("/var/tmp/sshgate-job-" + id));
+  ASSERT_TRUE(is_running(child));
+  ::kill(std::stoi(child), SIGKILL);
 }
 
 TEST(Detach, KeepsTheHeadAndTheEndOfEndlessOutput) {

@@ -76,6 +76,10 @@ TEST(Shell, LetsAWaitingProgramBeAnsweredOrInterrupted) {
   EXPECT_TRUE(has(shell.send("touch ~/line"), {{"status", "invalid"}})) << "nor a line a program";
   EXPECT_TRUE(has(shell.verb("send", {"--interrupt"}), {{"exit_code", 130}, {"state", "ready"}}));
 
+  shell.send("(cat </dev/tty >~/taken 2>/dev/null & sleep 0.3)");
+  ASSERT_TRUE(eventually([&] { return site.server.home().read("taken") == "\n"; }));
+  EXPECT_TRUE(has(shell.send("cat ~/taken"), {{"stdout", "\n"}})) << "nor one that was left behind";
+
   shell.send(after_file("go") + "echo late", {"--wait", "0"});
   site.release("go");
   ASSERT_TRUE(
@@ -126,7 +130,9 @@ TEST(Shell, IsNoWayRoundPolicy) {
   shell.verb("send", {"--interrupt"});
   EXPECT_THAT(text_at(shell.approved(typed), "reason"), HasSubstr("void"));
   EXPECT_TRUE(has(shell.send("ls", {"--session", "other"}), {{"status", "invalid"}}));
-  EXPECT_TRUE(has(shell.send("echo $SSHGATE_KEY"), {{"status", "pending"}}));
+  for (const auto* about_key : {"echo $SSHGATE_KEY", "SSHGATE_KEY=mine", "set"}) {
+    EXPECT_TRUE(has(shell.send(about_key), {{"status", "pending"}})) << about_key;
+  }
   EXPECT_TRUE(has(shell.send("printf '%s\\n' ok"), {{"status", "ok"}}));
 
   for (const std::string line : {"x=1", "alias ls=id", "ls() { id; }", "for f in a; do :; done",
