@@ -90,7 +90,7 @@ Result<std::unique_ptr<Session>> RemoteFiles::open_subsystem(Lane lane, const St
   const ssh::Standby standby{
       .kind = "sftp",
       .request = [request](const std::string&, const std::string&) { return request; },
-      .spares = lane.kind == ssh::Lane::alone ? 0U : 2U};
+      .spares = lane.kind == ssh::Lane::commands ? 2U : 0U};
   auto taken =
       TRY(access_->pool.take(access_->permit, access_->route, standby, give_up, options_.deadline));
   const auto banner = taken.channel->server_banner();

@@ -8,7 +8,7 @@
 namespace sshgate::transfer {
 namespace {
 
-constexpr std::uint64_t kMostBytesUnderWay = 3 * kPieceBytes;
+constexpr std::uint64_t kMostBytesUnderWay = 2 * kPieceBytes;
 constexpr std::size_t kMostRequestsUnderWay = 4000;
 constexpr std::size_t kUnitsForOneSession = 2;
 constexpr std::uint64_t kLargestLoad = 64 * kPieceBytes;

@@ -52,6 +52,10 @@ Result<std::unique_ptr<Site>> Site::on(gate::Call& call, gate::Target target) {
   site->options.idle_ttl = call.args.duration("cache_ttl");
   site->options.no_cache = call.args.has("cache") && !call.args.flag("cache");
   if (const auto timeout = call.args.duration("timeout")) {
+    if (*timeout == Duration::zero()) {
+      return fail(ErrorCode::invalid, "a timeout of zero leaves no time for anything",
+                  "leave the timeout out to have no limit");
+    }
     site->options.deadline = Clock::now() + *timeout;
   }
   return site;

@@ -9,7 +9,7 @@
 namespace sshgate::test {
 namespace {
 
-constexpr std::size_t kLargeFile = 40 * kMiB + 123;
+constexpr std::size_t kLargeFile = 32 * kMiB + 123;
 
 // One large file on its way over an old one, through a relay, in the direction of the parameter.
 class Faults : public ::testing::TestWithParam<std::string> {
@@ -40,7 +40,7 @@ class Faults : public ::testing::TestWithParam<std::string> {
 
   // Late enough that some of the file has surely arrived.
   void interrupt() {
-    relay.cut_after(36 * kMiB);
+    relay.cut_after(28 * kMiB);
     it.expect("failed", transfer({"--wait", "5m"}));
     EXPECT_EQ(to.read("f"), "old");
   }
