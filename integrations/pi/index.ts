@@ -41,6 +41,10 @@ export default function sshgate(pi: ExtensionAPI): void {
   let refresh: NodeJS.Timeout | undefined;
   let ended = false;
 
+  async function activeHost(): Promise<string | undefined> {
+    return (JSON.parse((await call("use", "--json")).stdout) as { target?: string }).target;
+  }
+
   async function showTunnels(ctx: ExtensionContext): Promise<void> {
     if (!ctx.hasUI) return;
     const { code, stdout } = await call("tunnel", "list", "--json");
@@ -71,7 +75,10 @@ export default function sshgate(pi: ExtensionAPI): void {
 
   pi.registerCommand("ssh-key", {
     description: "Set up key login for the active host, or the one named",
-    handler: (host, ctx) => report(ctx, "key", "authorize", ...(host.trim() ? ["--host", host.trim()] : [])),
+    handler: async (named, ctx) => {
+      const host = named.trim() || (await activeHost());
+      return report(ctx, "key", "authorize", ...(host ? ["--host", host] : []));
+    },
   });
 
   pi.on("tool_result", async (event, ctx) => {

@@ -148,6 +148,8 @@ Tool setup_tool() {
               "default host. check_policy: the verdict on a command. Never send "
               "passwords.",
           .actions = {{"test", "host test"},
+                      {"doctor", "doctor"},
+                      {"check_policy", "policy test"},
                       {"use", "use"},
                       {"daemon_status", "daemon status"},
                       {"add_host", "host add"},
@@ -164,6 +166,7 @@ Tool setup_tool() {
                         {"port"},
                         {"identity_file"},
                         {"tags"},
+                        {"command"},
                         {"fingerprint", "SHA256:..."},
                         kToolReason}};
 }

@@ -200,10 +200,10 @@ Result<std::optional<Repair>> Log::truncate_broken() {
     if (!found) return std::nullopt;
     const auto name = fmt::format("audit.log.{}-{}.bak", format_time(unix_time_ms()).substr(0, 10),
                                   random_token(6));
-    const Repair repair{.mended = *found,
-                        .backup = state.home + '/' + name,
-                        .kept_records = intact.sequence,
-                        .removed_bytes = state.head.log_bytes - intact.log_bytes};
+    Repair repair{.mended = *found,
+                  .backup = state.home + '/' + name,
+                  .kept_records = intact.sequence,
+                  .removed_bytes = state.head.log_bytes - intact.log_bytes};
     std::error_code error;
     std::filesystem::copy_file(state.log_path, repair.backup, error);
     if (error || ::fsync(TRY(os::open_file(repair.backup, O_RDONLY)).get()) != 0) {

@@ -43,8 +43,8 @@ test("the package gives pi tools, commands and a tunnel widget", async (context)
   assert.match(await event(/get_commands/), /skill:sshgate-remote-work/);
   send({ type: "prompt", message: "/ssh @web-1 echo $((6 * 7))" });
   assert.match(await event(/"notify"/), /"42"/);
-  send({ type: "prompt", message: "/ssh-key nowhere" });
-  assert.match(await event(/"notify"/), /no host.*nowhere/);
+  send({ type: "prompt", message: "/ssh-key" });
+  assert.match(await event(/"notify"/), /SHA256:.*"notifyType":"info"/);
 
   // With no host: /ssh has set the one that the tools use too.
   const tunnel = { action: "start", name: "db", listen: "0", to: "127.0.0.1:9" };

@@ -88,7 +88,7 @@ void LiteralScanner::confirm(std::string_view text, std::size_t end, std::vector
   if (end < kShortestLiteral) return;
   for (const std::size_t index : by_ending_[ending_slot(text.data() + end)]) {
     const std::string& literal = literals_[index];
-    if (ends_with_folded({text.data(), end}, literal)) {
+    if (ends_with_folded(std::string_view(text.begin(), text.begin() + end), literal)) {
       hits.push_back({index, end - literal.size(), end});
     }
   }
