@@ -27,7 +27,7 @@ struct Draft {
 
 Result<std::string> editor_command(const api::Origin& origin) {
   for (const char* name : {"VISUAL", "EDITOR"}) {
-    const std::string command = os::environment_variable(name).value_or("");
+    std::string command = os::environment_variable(name).value_or("");
     if (!trim(command).empty()) return command;
   }
   if (origin.has_terminal) return "vi";
