@@ -90,7 +90,7 @@ Result<std::shared_ptr<const ssh::HostConfig>> Surroundings::configure(
   auto fresh = TRY(ssh::configure_host(*files, query, account_, [this](const std::string& line) {
     return run_match_command(line, account_.home);
   }));
-  const auto config = std::make_shared<const ssh::HostConfig>(std::move(fresh));
+  auto config = std::make_shared<const ssh::HostConfig>(std::move(fresh));
   lock.lock();
   if (files == files_) {
     hosts_[query] = {config, config->ran_a_command ? Clock::now() + kFreshFor : kNoDeadline};
