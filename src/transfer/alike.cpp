@@ -45,6 +45,7 @@ class Comparison {
     };
     return load_all(ends_.remote, which.size(), wanted, [&](const Unit& unit, auto loaded) {
       std::vector<std::string> paths;
+      paths.reserve(unit.files.size());
       for (const auto i : unit.files) paths.push_back(local_path(plan_.alike[which[i]]));
       const auto files = ends_.local.open(paths, LocalFiles::Open::read);
       std::string ours;

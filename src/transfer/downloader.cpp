@@ -3,6 +3,7 @@
 #include "base/os/tree.hpp"
 #include "base/utf8.hpp"
 #include "transfer/copier.hpp"
+#include "transfer/lines.hpp"
 
 namespace sshgate::transfer {
 namespace {
@@ -102,18 +103,30 @@ class Downloader final : public Copier {
     }
   }
 
-  // A file that changed while it was read, such as a log, is whole if it only grew.
   void finish_stragglers() override {
     for (const auto file : to_verify_) {
-      const auto& item = plan_.files[file];
-      const auto part = ends_.local.open_one(part_of(item), LocalFiles::Open::update);
-      if (!succeeded(file, part)) continue;
-      if (same_start(ends_.remote, plan_.source_of(item), part->get(), item.source.size) == true) {
-        put_in_place({file});
-      } else {
-        schedule_.fail_file(file, changed_while_read(file));
-      }
+      if (succeeded(file, catch_up(file))) put_in_place({file});
     }
+  }
+
+  // For a file that changed while it was read, such as a log: fetches what it has gained, and has
+  // the host confirm that the copy is what the file now starts with.
+  Result<> catch_up(std::size_t file) {
+    const auto& item = plan_.files[file];
+    const auto source = plan_.source_of(item);
+    const auto part = TRY(ends_.local.open_one(part_of(item), LocalFiles::Open::update));
+    const auto& stop = ends_.remote.access().stop;
+    auto size = item.source.size;
+    Result<> written;
+    TRY(stream_from(ends_.remote.session(), source, size, [&](std::string_view bytes) {
+      written =
+          write_at(part.get(), std::exchange(size, size + bytes.size()), bytes, part_of(item));
+      return written && !stop.requested();
+    }));
+    if (stop.requested()) return fail(cancellation());
+    TRY(written.and_then([&] { return confirm_written(part.get(), part_of(item)); }));
+    if (same_start(ends_.remote, source, part.get(), size) == true) return {};
+    return fail(changed_while_read(file));
   }
 
   void put_in_place(const std::vector<std::size_t>& files) {

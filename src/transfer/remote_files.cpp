@@ -89,7 +89,8 @@ Result<std::unique_ptr<Session>> RemoteFiles::open_subsystem(Lane lane, const St
                                     .idle_ttl = options_.idle_ttl};
   const ssh::Standby standby{
       .kind = "sftp",
-      .request = [request](const std::string&, const std::string&) { return request; },
+      .request = [request](const std::string&,
+                           const std::string&) { return ssh::ChannelRequest{request}; },
       .spares = lane.kind == ssh::Lane::commands ? 2U : 0U};
   auto taken =
       TRY(access_->pool.take(access_->permit, access_->route, standby, give_up, options_.deadline));

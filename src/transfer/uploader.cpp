@@ -55,6 +55,7 @@ class Uploader final : public Copier {
 
   void start_batch(Stripe& stripe, const Unit& unit) override {
     std::vector<std::string> paths;
+    paths.reserve(unit.files.size());
     for (const auto file : unit.files) paths.push_back(plan_.source_of(plan_.files[file]));
     const auto sources = ends_.local.open(paths, LocalFiles::Open::read);
     auto& client = stripe.session.client();

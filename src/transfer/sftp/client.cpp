@@ -34,7 +34,7 @@ Exchange::OnReply report_status(std::string_view attempt, std::string path, Done
   };
 }
 
-void put_attributes(Writer& writer, const Attributes& attributes) {
+void put_attributes(PacketWriter& writer, const Attributes& attributes) {
   writer.u32((attributes.owner ? kHasOwner : 0) | (attributes.mode ? kHasMode : 0) |
              (attributes.modified ? kHasTimes : 0));
   if (attributes.owner) writer.u32(attributes.owner->uid).u32(attributes.owner->gid);
@@ -73,8 +73,8 @@ struct Listing : FirstError {
       const auto name = reply.body.text();
       reply.body.text();  // The line as `ls -l` would print it.
       const auto info = reply.body.attributes();
-      if (!reply.body.ok()) return note(reply, "list", path);
-      if (auto added = add_listed(entries, name, info); !added) error = added.error();
+      if (!info) return note(reply, "list", path);
+      if (auto added = add_listed(entries, name, *info); !added) error = added.error();
     }
   }
 };
@@ -145,7 +145,7 @@ void Client::read_link(const std::string& path, Done<std::string> done) {
 void Client::stat(const std::string& path, bool follow_link, Done<FileInfo> done) {
   auto on_reply = [path, done = std::move(done)](Reply& reply) {
     const auto info = reply.body.attributes();
-    if (reply.is(Type::attrs) && reply.body.ok()) return done(info);
+    if (reply.is(Type::attrs) && info) return done(*info);
     done(fail(error_from(reply, "look at", path)));
   };
   exchange_.request(follow_link ? Type::stat : Type::lstat, std::move(on_reply)).text(path);
@@ -208,9 +208,9 @@ void Client::read_gaps(const std::shared_ptr<Reading>& reading) {
       }
     }
     auto on_attributes = [reading](Reply& reply) {
-      reading->info = reply.body.attributes();
-      if (!reply.is(Type::attrs) || !reply.body.ok())
-        reading->note(reply, "read", reading->read.path);
+      const auto info = reply.body.attributes();
+      reading->info = info.value_or(FileInfo{});
+      if (!reply.is(Type::attrs) || !info) reading->note(reply, "read", reading->read.path);
     };
     exchange_.step(Type::fstat, std::move(on_attributes)).text(handle);
   };

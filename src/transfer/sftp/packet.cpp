@@ -8,10 +8,6 @@ namespace {
 constexpr std::size_t kLengthSize = 4;
 constexpr std::size_t kHeaderSize = 5;  // Type and id.
 
-void store_u32(char* place, std::uint32_t value) {
-  for (unsigned i = 0; i < 4; ++i) place[i] = static_cast<char>(value >> (24 - 8 * i));
-}
-
 // How many bytes the packet at the start of `bytes` takes, as far as they tell.
 Result<std::size_t> framed_size(std::string_view bytes) {
   if (bytes.size() < kLengthSize) return kLengthSize + kHeaderSize;
@@ -29,58 +25,7 @@ Result<> deliver(std::string_view framed, const Framer::Handler& handle) {
 
 }  // namespace
 
-Writer::Writer(std::string& out, Type type, std::uint32_t id) : out_(out), start_(out.size()) {
-  u32(0);
-  out_.push_back(static_cast<char>(type));
-  u32(id);
-}
-
-Writer::~Writer() {
-  store_u32(&out_[start_], static_cast<std::uint32_t>(out_.size() - start_ - kLengthSize));
-}
-
-Writer& Writer::u32(std::uint32_t value) {
-  char bytes[4];
-  store_u32(bytes, value);
-  out_.append(bytes, sizeof bytes);
-  return *this;
-}
-
-Writer& Writer::u64(std::uint64_t value) {
-  return u32(static_cast<std::uint32_t>(value >> 32U)).u32(static_cast<std::uint32_t>(value));
-}
-
-Writer& Writer::text(std::string_view bytes) {
-  u32(static_cast<std::uint32_t>(bytes.size()));
-  out_.append(bytes);
-  return *this;
-}
-
-std::string_view Reader::take(std::size_t size) {
-  if (size > rest_.size()) {
-    ok_ = false;
-    rest_ = {};
-    return {};
-  }
-  const auto taken = rest_.substr(0, size);
-  rest_.remove_prefix(size);
-  return taken;
-}
-
-std::uint32_t Reader::u32() {
-  std::uint32_t value = 0;
-  for (const char byte : take(4)) value = (value << 8U) | static_cast<unsigned char>(byte);
-  return value;
-}
-
-std::uint64_t Reader::u64() {
-  const std::uint64_t high = u32();
-  return (high << 32U) | u32();
-}
-
-std::string_view Reader::text() { return take(u32()); }
-
-FileInfo Reader::attributes() {
+std::optional<FileInfo> Reader::attributes() {
   FileInfo info{.kind = FileKind::special};
   const auto present = u32();
   if ((present & kHasSize) != 0) info.size = u64();
@@ -98,12 +43,13 @@ FileInfo Reader::attributes() {
     info.modified = u32();
   }
   if ((present & kHasExtensions) != 0) {
-    for (auto pairs = u32(); pairs > 0 && ok_; --pairs) {
+    for (auto pairs = u32(); pairs > 0 && ok(); --pairs) {
       text();
       text();
     }
   }
-  if (info.size >> 62U != 0) ok_ = false;  // So that sums of sizes and offsets cannot wrap.
+  // So that sums of sizes and offsets cannot wrap.
+  if (!ok() || info.size >> 62U != 0) return std::nullopt;
   return info;
 }
 

@@ -3,11 +3,13 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "base/file_tree.hpp"
 #include "base/result.hpp"
+#include "base/ssh_encoding.hpp"
 
 namespace sshgate::transfer::sftp {
 
@@ -66,41 +68,20 @@ inline constexpr std::uint32_t kHasTimes = 0x08;
 inline constexpr std::uint32_t kHasExtensions = 0x80000000;
 
 // Appends one packet to `out`; it is whole when the writer is destroyed.
-class Writer {
+class Writer : public PacketWriter {
  public:
-  Writer(std::string& out, Type type, std::uint32_t id);
-  Writer(const Writer&) = delete;
-  Writer& operator=(const Writer&) = delete;
-  ~Writer();
-
-  Writer& u32(std::uint32_t value);
-  Writer& u64(std::uint64_t value);
-  Writer& text(std::string_view bytes);
-
- private:
-  std::string& out_;
-  std::size_t start_;
+  Writer(std::string& out, Type type, std::uint32_t id) : PacketWriter(out) {
+    byte(static_cast<std::uint8_t>(type)).u32(id);
+  }
 };
 
-// Past the end of its bytes it yields zeros and empty texts, and ok() turns false.
-class Reader {
+class Reader : public PacketReader {
  public:
   Reader() = default;
-  explicit Reader(std::string_view bytes) : rest_(bytes) {}
+  explicit Reader(std::string_view bytes) : PacketReader(bytes) {}
 
-  std::uint32_t u32();
-  std::uint64_t u64();
-  std::string_view text();
-  FileInfo attributes();
-
-  [[nodiscard]] bool ok() const { return ok_; }
-  [[nodiscard]] bool at_end() const { return rest_.empty(); }
-
- private:
-  std::string_view take(std::size_t size);
-
-  std::string_view rest_;
-  bool ok_ = true;
+  // Nothing if they are cut short or impossible.
+  std::optional<FileInfo> attributes();
 };
 
 struct Packet {

@@ -131,6 +131,25 @@ TEST_P(Faults, AFullDiskLeavesTheOldFileAndNoPartFile) {
   }
 }
 
+// The file changes once the call is a job: after it was planned, and before it has all arrived.
+TEST(DownloadFaults, AFileThatChangesMeanwhileIsNeverCutOrMixed) {
+  const Hosted it;
+  const Relay slow{it.server.port(), Duration{150}};
+  it.gateway.add_host("slow", it.server, "", slow.port());
+  const auto first = random_content(8 * kMiB);
+  for (const auto& second : {first + "more", random_content(9 * kMiB, 2)}) {
+    const auto path = it.there.write("log", first);
+    const auto next = it.there.write("next", second);
+    it.here.write("log", "old");
+    const auto job = it.gateway.json({"download", "slow", path, "log", "--wait", "1ms"});
+    fs::rename(next, path);
+    const auto ended = text_at(it.gateway.json({"wait", text_at(job, "id")}), "status");
+    const auto now = it.here.read("log");
+    EXPECT_TRUE(ended == "ok" || !second.starts_with(first)) << "growing is no failure";
+    EXPECT_TRUE(ended == "ok" ? now == first || now == second : now == "old") << now.size();
+  }
+}
+
 TEST(EditFaults, ACutAtAnyPointLeavesAWholeFile) {
   const Hosted it;
   Relay relay{it.server.port()};

@@ -90,6 +90,20 @@ TEST(Transfer, AChangeOfTheSameSizeInTheSameSecondIsNotSkipped) {
   }
 }
 
+TEST(Transfer, UnderSudoATreeIsRootsAndAReplacedFileKeepsItsOwner) {
+  if (run_program({.argv = {"sudo", "-n", "true"}}).exit_code != 0)
+    GTEST_SKIP() << "needs sudo without a password";
+  const Hosted it;
+  const auto content = random_content(5 * kMiB);
+  for (const auto* name : {"tree/new", "tree/old"}) it.here.write(name, content);
+  output_of({"sudo", "-n", "chown", "7:7", it.there.write("tree/old", "old")});
+  it.ok({"upload", "web", "tree", it.there.path("tree"), "--sudo"});
+  EXPECT_EQ(output_of({"stat", "-c", "%u", it.there.path("tree/new"), it.there.path("tree/old")}),
+            "0\n7\n");
+  it.ok({"download", "web", it.there.path("tree"), "back", "--sudo", "--no-cache"});
+  EXPECT_TRUE(contents_of(it.here.path("back")) == contents_of(it.here.path("tree")));
+}
+
 TEST(Transfer, LinksAndSpecialFilesAreSkippedAndListed) {
   const Hosted it;
   for (const auto* side : {&it.here, &it.there}) {
