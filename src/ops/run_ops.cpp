@@ -86,7 +86,8 @@ Result<api::Answer> handle(gate::Call& call) {
   }
   std::string input;
   if (call.input)
-    input = TRY(os::read_all(call.input.get(), kMostInputForFleet, "input for several hosts"));
+    input = TRY(os::read_all(call.input.get(), kMostInputForFleet, "input for several hosts",
+                             call.stop().fd()));
   return fleet::fan_out(call, permit, fleet, [&](std::size_t index, json::object& record) {
     works[index]->set_input(input, -1);
     return work_on(call, permit, *works[index], verb, false, record);

@@ -224,7 +224,9 @@ Result<Collected> collect(const Access& access, const Command& command) {
 
 Result<Started> start(const Access& access, const Command& command) {
   const auto deadline = deadline_of(command);
-  auto started = TRY(begin(access, command, posix::Input::follows, deadline));
+  auto dialogue = command;
+  dialogue.exact_stdout = !command.pty;
+  auto started = TRY(begin(access, dialogue, posix::Input::follows, deadline));
   if (started.on_terminal && !command.pty) carry_input_as_data(started);
   if (!access.stop.requested()) return started;
   const bool stopped = stop_processes(access, command.elevation, started.process_groups);

@@ -45,7 +45,8 @@ struct Command {
   std::vector<std::pair<std::string, std::string>> environment;  // Never in any argv.
   std::optional<Elevation> elevation;
   bool pty = false;
-  bool login_shell = false;  // Reads the profile first.
+  bool exact_stdout = false;  // If sudo or su demands a terminal, stderr is dropped, not mixed in.
+  bool login_shell = false;   // Reads the profile first.
   // Standard input is this text, then the descriptor up to its end. With neither, it is closed.
   std::string_view input;
   int input_fd = -1;

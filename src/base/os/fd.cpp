@@ -77,10 +77,17 @@ Result<std::size_t> read_some(int fd, std::span<char> buffer) {
   }
 }
 
-Result<std::string> read_all(int fd, std::size_t max_bytes, std::string_view name) {
+Result<std::string> read_all(int fd, std::size_t max_bytes, std::string_view name, int stop_fd) {
   std::string bytes;
   std::array<char, 16384> chunk;
   for (;;) {
+    if (stop_fd >= 0) {
+      wait_readable({fd, stop_fd}, kNoDeadline);
+      if (wait_readable({stop_fd}, Clock::now())) {
+        return fail(ErrorCode::cancelled, fmt::format("cancelled while reading {}", name),
+                    "nothing ran, so it is safe to try again");
+      }
+    }
     const auto size = read_some(fd, chunk);
     if (!size) return system_failure(fmt::format("read {}", name));
     if (*size == 0) return bytes;

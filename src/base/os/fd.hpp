@@ -44,8 +44,10 @@ class Fd {
 // Zero at the end of the input.
 [[nodiscard]] Result<std::size_t> read_some(int fd, std::span<char> buffer);
 
-// Fails with `invalid` past `max_bytes`. `name` is for messages.
-[[nodiscard]] Result<std::string> read_all(int fd, std::size_t max_bytes, std::string_view name);
+// Fails with `invalid` past `max_bytes`, and with `cancelled` once `stop_fd` is readable. `name` is
+// for messages.
+[[nodiscard]] Result<std::string> read_all(int fd, std::size_t max_bytes, std::string_view name,
+                                           int stop_fd = -1);
 
 void set_nonblocking(int fd);
 

@@ -11,6 +11,30 @@
 #include "base/utf8.hpp"
 
 namespace sshgate::cli {
+namespace {
+
+// Why a call did not succeed is never filtered out. The choice applies to each host of a fleet too.
+json::object only_fields(const json::object& all, const std::vector<std::string>& fields) {
+  auto wanted = fields;
+  if (text_at(all, "status") != "ok")
+    wanted.insert(wanted.end(), {"id", "status", "reason", "next"});
+  json::object chosen;
+  for (const auto& field : all) {
+    if (std::ranges::find(wanted, std::string_view{field.key()}) != wanted.end()) {
+      chosen[field.key()] = field.value();
+    }
+  }
+  if (chosen.contains("results") || array_at(all, "results").empty()) return chosen;
+  wanted = fields;
+  wanted.emplace_back("host");
+  auto& results = chosen["results"].emplace_array();
+  for (const auto& result : array_at(all, "results")) {
+    if (result.is_object()) results.emplace_back(only_fields(result.get_object(), wanted));
+  }
+  return chosen;
+}
+
+}  // namespace
 
 Printer::Printer(const json::object& globals)
     : json_(flag_at(globals, "json") || globals.contains("fields")),
@@ -53,19 +77,8 @@ void Printer::draw_progress(std::uint64_t done, std::uint64_t total, std::string
   bar_drawn_ = true;
 }
 
-// Why a call did not succeed is never filtered out.
 json::object Printer::chosen_fields(const api::Answer& answer) const {
-  auto all = api::public_json(answer);
-  auto wanted = fields_;
-  if (answer.status != api::Status::ok)
-    wanted.insert(wanted.end(), {"id", "status", "reason", "next"});
-  json::object chosen;
-  for (const auto& field : all) {
-    if (std::ranges::find(wanted, std::string_view{field.key()}) != wanted.end()) {
-      chosen[field.key()] = field.value();
-    }
-  }
-  return chosen;
+  return only_fields(api::public_json(answer), fields_);
 }
 
 int Printer::print(api::Answer answer) {

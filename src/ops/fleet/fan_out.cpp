@@ -39,10 +39,9 @@ class Rollout {
   }
 
   api::Answer carry_out() {
-    const bool for_model = call_.caller.origin.via == api::Via::mcp;
-    call_.job->report_progress_with([board = board_, for_model](api::Answer& answer) {
+    call_.job->report_progress_with([board = board_](api::Answer& answer) {
       const std::lock_guard lock{board->mutex};
-      auto so_far = fold(board->results, for_model);
+      auto so_far = fold(board->results);
       answer.fields = std::move(so_far.fields);
       answer.text = std::move(so_far.text);
     });
@@ -51,7 +50,7 @@ class Rollout {
       serve_batch(begin, std::min(size, begin + fleet_.batch));
     }
     const std::lock_guard lock{board_->mutex};
-    return fold(board_->results, for_model);
+    return fold(board_->results);
   }
 
  private:

@@ -98,7 +98,7 @@ std::string indented(std::string_view text, std::string_view prefix) {
   return lines;
 }
 
-api::Answer fold(const std::vector<HostResult>& results, bool for_model) {
+api::Answer fold(const std::vector<HostResult>& results) {
   api::Answer answer;
   std::vector<Alike> groups;
   std::unordered_map<std::string, std::size_t> group_of;
@@ -109,15 +109,11 @@ api::Answer fold(const std::vector<HostResult>& results, bool for_model) {
     if (flag_at(result.answer.fields, "truncated")) likeness += result.host;
     const auto [found, is_new] = group_of.try_emplace(std::move(likeness), groups.size());
     if (is_new) groups.push_back({.first = &result});
-    auto& alike = groups[found->second];
-    alike.hosts.push_back(result.host);
+    groups[found->second].hosts.push_back(result.host);
 
     json::object entry{{"host", result.host}, {"status", result.status_name()}};
-    if (for_model && !is_new) {
-      entry["same_as"] = alike.first->host;
-    } else {
-      for (const auto& field : api::public_json(result.answer))
-        entry.emplace(field.key(), field.value());
+    for (const auto& field : api::public_json(result.answer)) {
+      entry.emplace(field.key(), field.value());
     }
     listed.emplace_back(std::move(entry));
     answer.altered = answer.altered || result.answer.altered;

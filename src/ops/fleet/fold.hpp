@@ -18,9 +18,8 @@ struct HostResult {
   }
 };
 
-// The status is the one that all hosts share; else `unknown` if any is, else `failed`. For a model,
-// a result that repeats an earlier one just names it, in `same_as`.
-[[nodiscard]] api::Answer fold(const std::vector<HostResult>& results, bool for_model);
+// The status is the one that all hosts share; else `unknown` if any is, else `failed`.
+[[nodiscard]] api::Answer fold(const std::vector<HostResult>& results);
 
 // The lines of a host's text, indented and made printable so that none can pass for a heading.
 [[nodiscard]] std::string indented(std::string_view text, std::string_view prefix);

@@ -75,7 +75,8 @@ struct Recording::Shared {
 };
 
 Recording::Recording(gate::Call& call, RecordingOptions options)
-    : shared_(std::make_shared<Shared>(capture_options(call, std::move(options)))),
+    : add_to_progress_(std::exchange(options.add_to_progress, {})),
+      shared_(std::make_shared<Shared>(capture_options(call, std::move(options)))),
       job_(call.job) {}
 
 // The job may keep the capture, but it must not write to the front once the handler has returned.
@@ -88,7 +89,10 @@ OutputSink Recording::sink() const {
 }
 
 void Recording::report_progress() const {
-  job_->report_progress_with([shared = shared_](api::Answer& answer) { shared->fill(answer); });
+  job_->report_progress_with([shared = shared_, add = add_to_progress_](api::Answer& answer) {
+    shared->fill(answer);
+    if (add) add(answer);
+  });
 }
 
 void Recording::finish(api::Answer& answer) const {

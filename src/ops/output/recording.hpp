@@ -1,6 +1,7 @@
 // A call's output, from the host's raw bytes to the answer and the audit record.
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -14,8 +15,9 @@ struct RecordingOptions {
   // False where the handler lays the output out itself, as for a fleet: it then comes in the
   // answer, head and tail, whatever the caller.
   bool may_stream = true;
-  Deadline deadline = kNoDeadline;             // A slow reader is not waited for past it.
-  std::optional<output::Redaction> redaction;  // In place of the settings'.
+  Deadline deadline = kNoDeadline;                    // A slow reader is not waited for past it.
+  std::optional<output::Redaction> redaction;         // In place of the settings'.
+  std::function<void(api::Answer&)> add_to_progress;  // Must own what it reads.
 };
 
 // Make it after admit(), when the request's id is final. Safe to call from any thread.
@@ -46,6 +48,7 @@ class Recording {
 
  private:
   struct Shared;
+  std::function<void(api::Answer&)> add_to_progress_;
   std::shared_ptr<Shared> shared_;
   std::shared_ptr<gate::Job> job_;
 };

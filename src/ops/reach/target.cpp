@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "ops/reach/key_login.hpp"
+#include "ops/reach/rejected_passwords.hpp"
 #include "ops/reach/routing.hpp"
 #include "ops/secrets/host_secrets.hpp"
 
@@ -44,20 +45,25 @@ remote::Access access_as_is(gate::Call& call, const Permit& permit, const gate::
                         .plain_exec = target.host->shell == "none"};
 }
 
-Result<std::optional<remote::Elevation>> elevation_for(gate::Call& call,
-                                                       const inventory::Host& host) {
-  const bool by_su = call.args.flag("su");
-  if (!by_su && !call.args.flag("sudo")) return std::nullopt;
-  remote::Elevation elevation{
-      .method = by_su ? remote::Elevation::Method::su : remote::Elevation::Method::sudo,
-      .user = by_su ? host.su_user : host.sudo_user};
+Result<remote::Elevation> elevation_by(gate::Call& call, const inventory::Host& host,
+                                       remote::Elevation::Method method) {
+  const bool by_su = method == remote::Elevation::Method::su;
+  remote::Elevation elevation{.method = method, .user = by_su ? host.su_user : host.sudo_user};
   if (!host.allow_sudo) return elevation;  // The gate will refuse it.
   const auto kind = by_su ? vault::Kind::su_password : vault::Kind::sudo_password;
   elevation.password = TRY(host_secret(call, host, kind));
   if (!elevation.password && !by_su) {
     elevation.password = TRY(host_secret(call, host, vault::Kind::login_password));
   }
+  reach::withhold_if_rejected(call.services, host, elevation);
   return elevation;
+}
+
+Result<std::optional<remote::Elevation>> elevation_for(gate::Call& call,
+                                                       const inventory::Host& host) {
+  if (call.args.flag("su")) return elevation_by(call, host, remote::Elevation::Method::su);
+  if (call.args.flag("sudo")) return elevation_by(call, host, remote::Elevation::Method::sudo);
+  return std::nullopt;
 }
 
 }  // namespace sshgate::ops

@@ -25,7 +25,11 @@ namespace sshgate::ops {
 // Whether the operator has opened a connection to the host with a one-time code, and it stands.
 [[nodiscard]] bool has_kept_connection(const gate::Call& call, const std::string& host);
 
-// What the call's `sudo` and `su` flags ask for on this host, with its user and password.
+// With the host's target user and password.
+[[nodiscard]] Result<remote::Elevation> elevation_by(gate::Call& call, const inventory::Host& host,
+                                                     remote::Elevation::Method method);
+
+// The same for the call's `sudo` or `su` flag, if it has one.
 [[nodiscard]] Result<std::optional<remote::Elevation>> elevation_for(gate::Call& call,
                                                                      const inventory::Host& host);
 

@@ -1,12 +1,9 @@
 #include "ops/run/host_work.hpp"
 
-#include <array>
-
 #include "base/text.hpp"
 #include "ops/jobs/detach.hpp"
 #include "ops/reach/target.hpp"
 #include "ops/run/charset.hpp"
-#include "ops/run/rejected_passwords.hpp"
 #include "ops/run/verdict.hpp"
 #include "ops/secrets/host_secrets.hpp"
 
@@ -36,7 +33,6 @@ Result<HostWork> HostWork::prepare(gate::Call& call, const Order& order, gate::T
   settings = order.settings;
   settings.pty = order.pty.value_or(host.pty);
   settings.elevation = TRY(elevation_for(call, host));
-  if (settings.elevation) withhold_if_rejected(call.services, host, *settings.elevation);
   for (const auto& [variable, name] : order.secrets) {
     auto value = TRY(named_secret(call, host, name));
     settings.environment.emplace_back(variable, std::move(value));
@@ -62,10 +58,8 @@ Result<> HostWork::prepare_inline_sudo(gate::Call& call) {
     any = any || calls_sudo_.back();
   }
   if (!any) return {};
-  auto& password = inline_sudo_.password;
-  password = TRY(host_secret(call, host, vault::Kind::sudo_password));
-  if (!password) password = TRY(host_secret(call, host, vault::Kind::login_password));
-  withhold_if_rejected(call.services, host, inline_sudo_);
+  inline_sudo_ = TRY(elevation_by(call, host, remote::Elevation::Method::sudo));
+  inline_sudo_.within_line = true;
   return {};
 }
 
@@ -94,6 +88,7 @@ void HostWork::set_input(std::string_view text, int fd) {
 void HostWork::divert_output(std::function<void(std::string_view)> sink) {
   diverted_ = std::move(sink);
   settings_.pty = false;
+  settings_.exact_stdout = true;
 }
 
 Result<api::Answer> HostWork::run_step(gate::Call& call, const Permit& permit, std::size_t step,

@@ -27,10 +27,10 @@ class HostWork {
   [[nodiscard]] const std::string& host() const { return target_->host->name; }
   [[nodiscard]] const std::vector<std::string>& steps() const { return order_->steps; }
 
-  // Runs one step. `recording` holds its name in the output store, and whether it may stream.
+  // Runs one step. `options` holds its name in the output store, and whether it may stream.
   // Sizes and hashes of its output go into `record`. An error means that it did not start.
   [[nodiscard]] Result<api::Answer> run_step(gate::Call& call, const Permit& permit,
-                                             std::size_t step, RecordingOptions recording,
+                                             std::size_t step, RecordingOptions options,
                                              json::object& record);
 
  private:
@@ -45,7 +45,7 @@ class HostWork {
   bool has_input_ = false;
   std::function<void(std::string_view)> diverted_;
   std::vector<bool> calls_sudo_;  // For each step.
-  remote::Elevation inline_sudo_{.within_line = true};
+  remote::Elevation inline_sudo_;
 };
 
 }  // namespace sshgate::ops::run

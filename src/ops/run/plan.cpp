@@ -14,18 +14,35 @@ struct Step {
   std::string heading;
 };
 
+std::string text_of(const Step& step, const api::Answer& result) {
+  return step.heading + '\n' + fleet::indented(result.text, "  ") +
+         fleet::indented(result.error_text, "  stderr: ");
+}
+
+RecordingOptions recording_for(const Step& step, const std::string& host, const api::Answer& plan,
+                               bool alone) {
+  RecordingOptions options{.host = fmt::format("{}.step{}", host, step.number),
+                           .may_stream = alone};
+  if (!alone) return options;
+  options.add_to_progress = [step, plan](api::Answer& running) {
+    running.fields["step"] = step.number;
+    running.fields["steps"] = plan.fields.at("steps");
+    running.text = plan.text + text_of(step, running);
+    running.error_text.clear();
+  };
+  return options;
+}
+
 Result<api::Answer> run_audited(gate::Call& call, const Permit& permit, HostWork& work,
-                                const Step& step, bool alone) {
+                                const Step& step, RecordingOptions recording) {
   if (call.stop().requested()) {
     return fail(ErrorCode::cancelled, "cancelled before it started",
                 "submit the steps that are left");
   }
   json::object record{{"host", work.host()}, {"step", step.number}, {"command", step.command}};
   TRY(call.record("step", record));
-  if (alone && call.caller.origin.streams) call.front.note(step.heading);
-  auto ran = work.run_step(
-      call, permit, step.number - 1,
-      {.host = fmt::format("{}.step{}", work.host(), step.number), .may_stream = alone}, record);
+  if (recording.may_stream && call.caller.origin.streams) call.front.note(step.heading);
+  auto ran = work.run_step(call, permit, step.number - 1, std::move(recording), record);
   if (!ran && !ran.error().detail.empty()) record["detail"] = ran.error().detail;
   auto answer = ran ? *std::move(ran) : api::answer_from(ran.error());
   record["status"] = api::name_of(answer.status);
@@ -37,10 +54,7 @@ Result<api::Answer> run_audited(gate::Call& call, const Permit& permit, HostWork
 }
 
 void add_step(const Step& step, api::Answer result, bool streamed, api::Answer& plan) {
-  if (!streamed) {
-    plan.text += step.heading + '\n' + fleet::indented(result.text, "  ") +
-                 fleet::indented(result.error_text, "  stderr: ");
-  }
+  if (!streamed) plan.text += text_of(step, result);
   for (const auto& note : result.notes)
     plan.notes.push_back(fmt::format("step {}: {}", step.number, note));
   plan.altered = plan.altered || result.altered;
@@ -63,7 +77,8 @@ api::Answer run_plan(gate::Call& call, const Permit& permit, HostWork& work, boo
   for (std::size_t number = 1; number <= count; ++number) {
     Step step{number, call.settings->redaction.mask_command(work.steps()[number - 1]), {}};
     step.heading = fmt::format("step {} of {}: {}", number, count, printable(step.command));
-    const auto ran = run_audited(call, permit, work, step, alone);
+    const auto ran =
+        run_audited(call, permit, work, step, recording_for(step, work.host(), plan, alone));
     const auto result = ran ? *ran : api::answer_from(ran.error());
     add_step(step, result, alone && call.caller.origin.streams, plan);
     if (result.status == api::Status::ok) continue;

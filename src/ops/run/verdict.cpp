@@ -114,7 +114,8 @@ void explain_outcome(const remote::Outcome& outcome, const remote::Command& comm
         "redirect its output (`>log 2>&1 &`) so that a write does not end it");
   }
   if (outcome.on_terminal && !command.pty) {
-    answer.notes.emplace_back("this host elevates only on a terminal, so stderr came with stdout");
+    answer.notes.push_back(fmt::format("this host elevates only on a terminal, so stderr {}",
+                                       command.exact_stdout ? "was dropped" : "came with stdout"));
   }
 }
 

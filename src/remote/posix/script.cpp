@@ -176,9 +176,11 @@ std::string command_line(const Runner& runner, const Command& command,
   }
   // sudo remembers a password for its parent process, which therefore has to stay.
   const bool shell_stays = command.elevation && command.elevation->within_line;
-  line += fmt::format(R"({} && {}{} && eval "unset _sg;$_sg"{})", assign(runner, command.text),
+  line += fmt::format(R"({} && {}{} && eval "unset _sg;$_sg"{}{})", assign(runner, command.text),
                       shell_stays ? "" : exec_if_lone_program(runner, command.text),
-                      print_on_both(runner, kStarted, "."), shell_stays ? "; exit" : "");
+                      print_on_both(runner, kStarted, "."),
+                      runner.pty && command.exact_stdout ? " 2>/dev/null" : "",
+                      shell_stays ? "; exit" : "");
   line = terminated(runner, std::move(line));
 
   // `head` may read ahead, since nothing follows until `started`. On a terminal `read` may too.

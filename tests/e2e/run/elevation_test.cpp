@@ -69,6 +69,18 @@ TEST(Elevation, ElevatesTheWholeLineAndKeepsItsInputIntact) {
   EXPECT_EQ(machine.run({"asked", "--sudo", "--login"}, "id -u").out, "0\n");
 }
 
+TEST(Elevation, FilesTravelIntactWhereSudoDemandsATerminal) {
+  SKIP_WITHOUT_ACCOUNTS();
+  const Machine machine{{"relayed"}, kEverySudoer};
+  const auto file = machine.accounts.home_of("root") + "/file";
+  machine.gateway.workspace().write("file", awkward_bytes());
+  const auto finished = machine.gateway.call({"upload", "relayed", "--sudo", "file", file});
+  ASSERT_EQ(finished.exit_code, 0) << finished;
+  EXPECT_TRUE(machine.accounts.as_root("cat " + file) == awkward_bytes());
+  machine.run({"relayed", "--sudo", "--output", "copy"}, "echo warning >&2; cat " + file);
+  EXPECT_TRUE(machine.gateway.workspace().read("copy") == awkward_bytes());
+}
+
 TEST(Elevation, InlineSudoWorksAndTeeNeverGetsThePassword) {
   SKIP_WITHOUT_ACCOUNTS();
   const Machine machine{kSudoers, kEverySudoer};

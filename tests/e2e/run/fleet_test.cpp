@@ -49,6 +49,9 @@ TEST(Fleet, FoldsEqualResultsAndAuditsEachHost) {
   EXPECT_THAT(field_of_each(answer, "results", "host"), ElementsAre("web-4", "web-1"));
   EXPECT_THAT(field_of_each(answer, "results", "status"), ElementsAre("failed", "ok"));
   EXPECT_THAT(field_of_each(answer, "results", "stdout"), ElementsAre("", "1.2\n"));
+  EXPECT_EQ(fleet.gateway.call({"run", "web-1,web-2", "--fields", "stdout", "--", "printf x"}).out,
+            R"({"results":[{"host":"web-1","stdout":"x"},{"host":"web-2","stdout":"x"}]})"
+            "\n");
 }
 
 TEST(Fleet, RunsInParallelAndGivesEveryHostTheInput) {
@@ -99,6 +102,18 @@ TEST(Fleet, ADeadHostDelaysNoOther) {
   gateway.call({"cancel", id});
 }
 
+TEST(Fleet, FoldsFailuresAndNeverFoldsWhatItCut) {
+  const FourHosts fleet;
+  EXPECT_EQ(fleet.gateway.call({"run", "tag:web", "-d", "/no/such", "--", "true"}).out,
+            "4 hosts (web-1, web-2, web-3, web-4): failed: cannot enter the directory \"/no/such\" "
+            "on HOST; the command did not run\n"
+            "  next: check that it exists, and that this user may enter it\n");
+  const auto cut = fleet.gateway.call(
+      {"run", "web-1,web-2", "--", "seq 9000; echo $$ | cksum | cut -c 1-4; seq 9000"});
+  EXPECT_EQ(cut.exit_code, 3);
+  EXPECT_THAT(cut.out, testing::AllOf(HasSubstr("web-1: ok"), HasSubstr("web-2: ok")));
+}
+
 TEST(Fleet, JudgesEachHostAndAsksOnce) {
   const Sshd server;
   const Gateway gateway{"mode: ask\n"};
@@ -135,6 +150,24 @@ TEST(Plan, IsReviewedOnceAndStopsAtTheFirstFailure) {
   EXPECT_EQ(web.server.home().read("steps"), "1\n");
   EXPECT_FALSE(web.server.home().exists("last"));
   EXPECT_EQ(count_records(web.gateway, "step result"), 3);
+}
+
+TEST(Plan, ShowsWhereItIsAndRunsNoMoreOnceCancelled) {
+  const OneHost web;
+  const auto id = text_at(web.gateway.json({"plan", "submit", "web", "--", "echo one",
+                                            "echo two; sleep 90", "touch ~/last"}),
+                          "id");
+  json::object so_far;
+  ASSERT_TRUE(eventually([&] {
+    so_far = web.gateway.json({"wait", id, "--wait", "100ms"});
+    return text_at(so_far, "stdout") == "two\n";
+  }));
+  EXPECT_EQ(integer_at(so_far, "step"), 2);
+  EXPECT_THAT(field_of_each(so_far, "steps", "stdout"), ElementsAre("one\n"));
+  web.gateway.call({"cancel", id});
+  EXPECT_THAT(field_of_each(web.gateway.json({"wait", id}), "steps", "status"),
+              ElementsAre("ok", "failed"));
+  EXPECT_FALSE(web.server.home().exists("last"));
 }
 
 TEST(Plan, SubmittingNeverRunsAndOneDeniedStepRefusesAll) {

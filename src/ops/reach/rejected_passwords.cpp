@@ -1,4 +1,4 @@
-#include "ops/run/rejected_passwords.hpp"
+#include "ops/reach/rejected_passwords.hpp"
 
 #include <map>
 #include <mutex>
@@ -7,7 +7,7 @@
 
 #include "crypto/sha256.hpp"
 
-namespace sshgate::ops::run {
+namespace sshgate::ops::reach {
 namespace {
 
 // As long as pam_faillock counts failures by default.
@@ -50,4 +50,4 @@ void withhold_if_rejected(gate::Services& services, const inventory::Host& host,
   }
 }
 
-}  // namespace sshgate::ops::run
+}  // namespace sshgate::ops::reach

@@ -4,11 +4,11 @@
 #include "gate/call.hpp"
 #include "remote/command.hpp"
 
-namespace sshgate::ops::run {
+namespace sshgate::ops::reach {
 
 // Takes the password out of `elevation` if this host rejected it in the last few minutes; otherwise
 // arranges for a rejection to be remembered.
 void withhold_if_rejected(gate::Services& services, const inventory::Host& host,
                           remote::Elevation& elevation);
 
-}  // namespace sshgate::ops::run
+}  // namespace sshgate::ops::reach
