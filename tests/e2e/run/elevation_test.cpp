@@ -122,9 +122,9 @@ TEST(Elevation, AWrongPasswordIsTriedOnceAndInputIsNoGuess) {
                                                  {{"ttyonly", "--sudo"}, "touch " + ran},
                                                  {{"asked", "--su"}, "touch " + ran},
                                                  {{"relayed"}, "sudo -S touch " + ran}};
+  const auto right_guesses = kAccountPassword + '\n' + kAccountPassword + '\n';
   for (const auto& [words, line] : cases) {
-    const auto finished =
-        machine.run(words, line, kAccountPassword + "\n" + kAccountPassword + "\n");
+    const auto finished = machine.run(words, line, right_guesses);
     EXPECT_EQ(finished.exit_code, 9);
     EXPECT_THAT(finished.err, HasSubstr("rejected the stored password;")) << words.back();
   }
