@@ -6,6 +6,7 @@ namespace sshgate::api {
 namespace {
 
 constexpr ToolArgument kToolTarget{"host", "Host, group, tag:NAME or comma list"};
+constexpr ToolArgument kToolCommand{.name = "command", .required = true};
 constexpr ToolArgument kToolReason{"reason", "Why, for the approver"};
 constexpr ToolArgument kToolWait{"wait", "Answer `running` after this long (30s)"};
 constexpr ToolArgument kToolTimeout{"timeout", "Kill it after this long, e.g. 5m"};
@@ -23,14 +24,14 @@ std::vector<Tool> command_tools() {
            "Anything that policy can't prove to be a read is denied: use ssh_run.",
        .effect = ToolEffect::reads,
        .actions = {{"run", "inspect"}},
-       .arguments = {kToolTarget, {"command"}, {"directory"}, kToolTimeout}},
+       .arguments = {kToolTarget, kToolCommand, {"directory"}, kToolTimeout}},
       {.name = "ssh_run",
        .description = "Run a shell line on one host or many. Nothing carries over between calls. "
                       "A long command goes on under its id; long output is cut but searchable "
                       "(ssh_request). May need approval.",
        .actions = {{"run", "run"}},
        .arguments = {kToolTarget,
-                     {"command"},
+                     kToolCommand,
                      {"directory"},
                      {"input", "stdin"},
                      {"sudo"},

@@ -17,6 +17,7 @@ struct ToolAction {
 struct ToolArgument {
   std::string_view name;
   std::string_view help;  // Every client pays for it in tokens: none where the name says it all.
+  bool required = false;  // Though the command line has other ways to give it.
 };
 
 enum class ToolEffect { reads, changes };

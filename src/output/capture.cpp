@@ -13,6 +13,8 @@ namespace {
 
 // How long an unfinished line waits for its end before it is taken for a prompt.
 constexpr Duration kPromptDelay{100};
+// A write can be a whole SSH window. In slices, its copies stay small and in the processor's cache.
+constexpr std::size_t kSliceBytes = std::size_t{128} << 10U;
 
 struct CapturedStream {
   CapturedStream(Stream which, const Redaction& redaction) : stream(which), redactor(redaction) {}
@@ -136,9 +138,11 @@ void Capture::write(Stream stream, std::string_view raw_bytes) {
   const std::lock_guard lock{state.writing};
   if (state.closed) return;
   CapturedStream& captured = stream == Stream::out ? state.out : state.err;
-  captured.redactor.feed(raw_bytes, state.masked);
-  if (!state.masked.empty()) captured.release_at = kNoDeadline;
-  state.deliver(captured);
+  for (std::size_t at = 0; at < raw_bytes.size(); at += kSliceBytes) {
+    captured.redactor.feed(raw_bytes.substr(at, kSliceBytes), state.masked);
+    if (!state.masked.empty()) captured.release_at = kNoDeadline;
+    state.deliver(captured);
+  }
   if (!captured.redactor.holds_back() || captured.release_at != kNoDeadline) return;
   captured.release_at = Clock::now() + kPromptDelay;
   if (!state.options.forward) return;

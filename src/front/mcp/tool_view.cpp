@@ -50,7 +50,7 @@ json::object input_schema(const api::Tool& tool) {
     properties["action"] = {{"type", "string"}, {"enum", to_array(action_names(tool))}};
     if (!tool.first_action_is_default) required.emplace_back("action");
   }
-  for (const auto& [name, help] : tool.arguments) {
+  for (const auto& [name, help, demanded] : tool.arguments) {
     bool always_required = true;
     for (const auto& action : tool.actions) {
       const auto* parameter = operation_of(action).parameter(name);
@@ -60,7 +60,7 @@ json::object input_schema(const api::Tool& tool) {
       if (!help.empty()) schema["description"] = help;
       properties[name] = std::move(schema);
     }
-    if (always_required) required.emplace_back(name);
+    if (always_required || demanded) required.emplace_back(name);
   }
   json::object schema{{"type", "object"}, {"properties", std::move(properties)}};
   if (!required.empty()) schema["required"] = std::move(required);
@@ -83,9 +83,14 @@ Result<const api::ToolAction*> choose_action(const api::Tool& tool, json::object
 }
 
 // The operation as a model may call it, under the name that the model knows.
-api::Operation as_seen_by_model(api::Operation operation, std::string_view name) {
+api::Operation as_seen_by_model(const api::Tool& tool, api::Operation operation,
+                                std::string_view name) {
   operation.name = name;
   std::erase_if(operation.parameters, [](const auto& one) { return one.terminal_only; });
+  for (auto& parameter : operation.parameters) {
+    const auto shown = std::ranges::find(tool.arguments, parameter.name, &api::ToolArgument::name);
+    if (shown != tool.arguments.end() && shown->required) parameter.required = true;
+  }
   return operation;
 }
 
@@ -145,7 +150,7 @@ json::object describe_tool(const api::Tool& tool) {
 Result<OperationCall> resolve_call(const api::Tool& tool, json::object arguments) {
   const auto& action = *TRY(choose_action(tool, arguments));
   const auto name = call_name(tool, action);
-  const auto operation = as_seen_by_model(operation_of(action), name);
+  const auto operation = as_seen_by_model(tool, operation_of(action), name);
   // Some models fill in every field of a flat schema, those of the other actions too.
   for (const auto& shown : tool.arguments) {
     const auto* value = arguments.if_contains(shown.name);

@@ -15,7 +15,7 @@ class McpScenario : public testing::Test {
 
   void TearDown() override {
     EXPECT_LE(agent.calls, 3);
-    EXPECT_LE(agent.questions.size(), approvals_allowed);
+    EXPECT_LE(agent.questions.size(), approvals_allowed) << testing::PrintToString(agent.questions);
   }
 
   ToolText on_web(std::string_view tool, json::object arguments) {
@@ -113,6 +113,18 @@ TEST_F(McpScenario, StartAServerAndReachItByTunnel) {
       << "it closes with its client";
   gateway.call({"cancel", server.id()});
   approvals_allowed = 2;  // One for the server and one for the port.
+}
+
+TEST_F(McpScenario, AnswerAPrompt) {
+  const auto opened = on_web("ssh_shell", {{"action", "open"}}).text;
+  const auto shell = opened.substr(opened.find("sh_"), 13);
+  const auto send = [&](const char* text) {
+    return agent.call("ssh_shell", {{"action", "send"}, {"shell", shell}, {"command", text}}).text;
+  };
+  ASSERT_THAT(send(R"(sh -c 'printf "Proceed? "; read reply; echo "got $reply"')"),
+              HasSubstr("Proceed?"));
+  EXPECT_THAT(send("yes"), HasSubstr("got yes"));
+  approvals_allowed = 2;  // The command and the answer.
 }
 
 TEST_F(McpScenario, CheckTenHosts) {

@@ -98,7 +98,8 @@ void add_hosts(const LocalCall& call, const Context& context, Candidates& candid
   auto origin = call.origin;
   origin.streams = false;
   const auto answer = client::Exchange{home, {"hosts", {}, origin}}.run({});
-  for (const auto& listed : array_at(answer.fields, "hosts")) {
+  const auto fields = api::public_json(answer);
+  for (const auto& listed : array_at(fields, "hosts")) {
     const auto& host = listed.get_object();
     candidates.insert(text_at(host, "name"));
     for (const auto& group : texts_at(host, "groups")) candidates.insert(group);
