@@ -52,7 +52,7 @@ void add_missing(Place& place, std::span<const Prefix> missing) {
   } else if (first.itself || place.info.kind != FileKind::directory) {
     place.obstacle = file_error(
         Refusal::missing, "follow", first.path,
-        first.itself ? "it is a link that leads nowhere" : "what it is in is not a directory");
+        first.itself ? "it is a link that leads nowhere" : "its parent is not a directory");
   }
   place.info = {};
   for (const auto& prefix : missing) {

@@ -76,7 +76,7 @@ Result<api::Answer> list_directory(gate::Call& call) {
         format_time(std::clamp<std::int64_t>(info.modified, 0, 0xFFFFFFFF) * 1000);
     rows.push_back({mode_letters(info), fmt::format("{}:{}", info.uid, info.gid),
                     std::to_string(info.size), modified,
-                    target.empty() ? name : name + " -> " + target});
+                    target.empty() ? name : fmt::format("{} -> {}", name, target)});
     if (items.size() == kMostEntriesInAnswer) continue;
     json::object item{{"name", name},        {"type", name_of(info.kind)},
                       {"size", info.size},   {"mode", fmt::format("{:04o}", info.mode)},

@@ -100,6 +100,7 @@ Result<Survey> survey(Site& site, const transfer::Backup& backup) {
 Result<> restore(transfer::Session& session, const transfer::Backup& backup, const Survey& survey) {
   for (const auto& place : survey.missing_directories) TRY(transfer::make_parents(session, place));
   std::vector<std::string> contents;
+  contents.reserve(survey.files.size());
   for (const auto& file : survey.files) contents.push_back(TRY(backup.old_bytes(file.saved)));
 
   Result<> outcome;

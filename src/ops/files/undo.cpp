@@ -22,6 +22,7 @@ struct Undoing {
 
   [[nodiscard]] std::vector<std::string> paths() const {
     std::vector<std::string> paths;
+    paths.reserve(found.files.size());
     for (const auto& file : found.files) paths.push_back(file.saved.path);
     return paths;
   }

@@ -80,7 +80,7 @@ transfer::CopyHooks UploadBackup::hooks() {
     // A marker counts in the piece where it starts.
     const auto markers = static_cast<std::int64_t>(edit::count_markers(
         {bytes.data(), bytes.size() + std::min(beyond, output::kRedacted.size() - 1)}));
-    if (markers == 0 || (old_[file].markers -= markers) >= 0) return {};
+    if (markers == 0 || old_[file].markers.fetch_sub(markers) >= markers) return {};
     auto refusal = edit::new_marker_refused().value();
     refusal.cause = printable(shipment_.plan.source_of(item(file))) + ": " + refusal.cause;
     return fail(std::move(refusal));
