@@ -30,6 +30,7 @@ struct UseRemotePath {
 // Connects, logs in, and runs only sshgate's own fixed probes, which change nothing.
 struct Probe {
   const Target* target = nullptr;
+  std::string purpose;  // For the audit log, unless it is to test the connection.
 };
 
 // Something on a host that is neither a command nor a path, such as a tunnel. The mode decides,

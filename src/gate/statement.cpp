@@ -73,7 +73,11 @@ struct Statement::Describer {
     return rows;
   }
 
-  Rows operator()(const Probe& /*probe*/) const { return {{"tests", "the connection"}}; }
+  Rows operator()(const Probe& probe) const {
+    if (probe.purpose.empty()) return {{"tests", "the connection"}};
+    return {{"action", probe.purpose}};
+  }
+
   Rows operator()(const UseHost& use) const { return {{"action", use.description}}; }
   Rows operator()(const ChangeSetting& change) const { return {{"setting", change.description}}; }
 

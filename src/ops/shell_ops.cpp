@@ -95,7 +95,7 @@ Result<std::shared_ptr<Shell>> start(const gate::Call& call, const remote::Acces
 // A POSIX shell is judged as the `pwd` that it begins with. A device is sent nothing at all.
 gate::Effect opening_effect(const gate::Target& target, const Identity& identity,
                             const remote::Command& command) {
-  if (identity.is_device) return gate::Probe{&target};
+  if (identity.is_device) return gate::Probe{&target, "opens the device's command line"};
   return gate::RunCommand{
       &target,
       {.text = "pwd", .directory = command.directory, .elevated_to = identity.elevated_to}};
@@ -176,7 +176,7 @@ Result<api::Answer> read(gate::Call& call) {
   const auto held = TRY(hold(call, false));
   const auto target = TRY(target_of(call, held.shell->identity()));
   gate::Intent look;
-  look.effects.emplace_back(gate::Probe{&target});
+  look.effects.emplace_back(gate::Probe{&target, "reads the shell " + held.shell->identity().id});
   const auto permit = TRY(call.admit(look));
   return listen(call, *held.shell, access_as_is(call, permit, target), false);
 }

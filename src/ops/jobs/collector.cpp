@@ -68,15 +68,15 @@ Collector::Collector(gate::Call& call, Detached job, std::shared_ptr<Collection>
 // An elevated job's spool is its user's alone: root must not write where another user can.
 Result<> Collector::reach() {
   if (probe_) return {};
-  auto probe = TRY(HostProbe::obtain(call_, job_.id, job_.host));
+  auto probe = TRY(HostProbe::obtain(call_, job_.id, job_.host, "collects the detached job"));
   const auto& host = *probe.target.host;
   if (!job_.elevation.empty()) {
     if (!host.allow_sudo) {
       return fail(ErrorCode::denied, "it runs elevated, which the host no longer allows",
                   "ask the operator to allow sudo there again");
     }
-    call_.args.set(job_.elevation, true);
-    elevation_ = TRY(elevation_for(call_, host));
+    using Method = remote::Elevation::Method;
+    elevation_ = TRY(elevation_by(call_, host, job_.elevation == "su" ? Method::su : Method::sudo));
   }
   probe_.emplace(std::move(probe));
   return {};

@@ -5,13 +5,13 @@
 namespace sshgate::ops::jobs {
 
 Result<HostProbe> HostProbe::obtain(gate::Call& call, const std::string& id,
-                                    const std::string& host) {
+                                    const std::string& host, std::string purpose) {
   if (!call.settings) call.settings = TRY(call.services.settings.current());
   const auto* entry = TRY(call.settings->inventory.host(host));
   auto target = TRY(resolve_target(call, *entry));
   call.job->update([&](gate::Job::Summary& summary) { summary.id = id; });
   gate::Intent look;
-  look.effects.emplace_back(gate::Probe{&target});
+  look.effects.emplace_back(gate::Probe{&target, std::move(purpose)});
   auto preview = TRY(call.preview(look));
   return HostProbe{std::move(target), std::move(preview.permit)};
 }

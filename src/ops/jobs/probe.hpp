@@ -9,7 +9,7 @@ namespace sshgate::ops::jobs {
 struct HostProbe {
   // Judged, and audited under the id of the request that it follows up.
   [[nodiscard]] static Result<HostProbe> obtain(gate::Call& call, const std::string& id,
-                                                const std::string& host);
+                                                const std::string& host, std::string purpose);
 
   [[nodiscard]] remote::Access access(gate::Call& call) const;
 

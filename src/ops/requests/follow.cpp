@@ -101,9 +101,9 @@ class Follower {
     const auto host = text_at(answer_.fields, "host");
     if (ended_ && answer_.status != api::Status::ok) return {};
     if (!probe_) {
-      probe_.emplace(TRY(jobs::HostProbe::obtain(call_, answer_.id, host)));
+      const auto purpose = fmt::format("looks for a listener on port {}", *goal_.port);
+      probe_.emplace(TRY(jobs::HostProbe::obtain(call_, answer_.id, host, purpose)));
       if (!gate::facts_of(*probe_->target.host).posix_shell) return cannot_see_ports(host);
-      TRY(call_.record("port probe", {{"host", host}, {"port", *goal_.port}}));
     }
     const auto probed =
         remote::collect(probe_->access(call_),

@@ -69,7 +69,7 @@ gate::Intent Input::intent(const Shell& shell, const gate::Target& target) const
   const auto& identity = shell.identity();
   gate::Intent intent;
   if (kind == Kind::interrupt) {
-    intent.effects.emplace_back(gate::Probe{&target});
+    intent.effects.emplace_back(gate::Probe{&target, "interrupts the shell " + identity.id});
     return intent;
   }
   const bool typed = kind == Kind::keys;

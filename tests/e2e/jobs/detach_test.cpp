@@ -164,12 +164,14 @@ TEST(Detach, RunsElevatedWithItsSpoolOutOfTheLoginUsersReach) {
   const Accounts accounts{
       {.accounts = {{.name = "asked", .password = "made up"},
                     {.name = "relayed", .password = "made up"}},
+       .root_password = "made up",
        .sudoers =
            "asked ALL=(ALL) ALL\nDefaults:relayed requiretty, use_pty\nrelayed ALL=(ALL) ALL\n"}};
   Gateway gateway;
   gateway.environment["STORED"] = "made up";
   for (const std::string host : {"asked", "relayed"}) {
-    accounts.add_host(gateway, host, host, "allow_sudo: true, sudo_password: 'env:STORED'");
+    accounts.add_host(gateway, host, host,
+                      "allow_sudo: true, sudo_password: 'env:STORED', su_password: 'env:STORED'");
     const auto id = text_at(
         gateway.json({"run", host, "--sudo", "--detach", "--", "sleep 0.3; id -u; sleep 600"}),
         "id");
@@ -179,6 +181,10 @@ TEST(Detach, RunsElevatedWithItsSpoolOutOfTheLoginUsersReach) {
                                "/.local/state/sshgate/jobs/" + id),
               "0 700\n");
     EXPECT_TRUE(has(gateway.json({"cancel", id}), {{"status", "ok"}, {"cancelled", true}})) << host;
+
+    const auto by_su =
+        text_at(gateway.json({"run", host, "--su", "--detach", "--", "id -u"}), "id");
+    EXPECT_TRUE(has(gateway.json({"wait", by_su}), {{"status", "ok"}, {"stdout", "0\n"}})) << host;
 
     const auto shell = text_at(gateway.json({"shell", "open", host, "--sudo"}), "shell");
     EXPECT_TRUE(has(gateway.json({"shell", "send", shell, "--", "id -u"}), {{"stdout", "0\n"}}));

@@ -66,7 +66,8 @@ TEST(Wait, SeesAPortOpenWithoutConnectingToIt) {
   ASSERT_EQ(::listen(reserved.socket.get(), 1), 0);
   EXPECT_TRUE(has(site.wait(id, {"--port", port}), {{"status", "ok"}, {"listening", true}}));
   EXPECT_FALSE(os::wait_readable({reserved.socket.get()}, Clock::now()));
-  EXPECT_EQ(site.audited(id, "port probe", "host"), (Words{"web", "web"}));
+  EXPECT_THAT(site.audited(id, "preview", "text"),
+              testing::Contains("looks for a listener on port " + port));
   site.release("end");
   const auto closed = reserve_port();
   EXPECT_TRUE(has(site.wait(id, {"--port", std::to_string(closed.port)}),
