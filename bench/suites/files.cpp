@@ -125,7 +125,7 @@ void measure_edit() {
   const Lab lab{kRoundTrip, kTrusted};
   const auto path = lab.server.home().write("app.conf", "port = 80\n");
   const auto edit =
-      trial_of(lab.sshgate({"edit", "web", path, "--insert-at", "0", "--content", "#"}));
+      trial_of(lab.sshgate({"edit", "web", path, "--insert-at", "0", "--content", "#", "--json"}));
   std::ignore = edit();
   print_figure("An edit, in whole round trips of 200 ms",
                static_cast<int>(race({edit}, 5, kPause).front() / kRoundTrip.count()),
