@@ -51,6 +51,7 @@ docker podman nerdctl:
         inspect: {options: -f= --format= --verbose, operands: text...}
     system:
       commands: {df: {options: --verbose --format=}, info: *formatted, events: *events}
+    buildx: {commands: {ls version: none}}
     context: {commands: {ls list show: *list}}
     node service stack pod plugin:
       commands:
@@ -123,7 +124,7 @@ kubectl oc:
     get:
       options: -Aw -lL= -o=output --all-namespaces --output=output --selector= --field-selector=
         --sort-by= --show-labels --show-kind --no-headers --label-columns= --watch
-        --ignore-not-found
+        --ignore-not-found --chunk-size=
       operands: resource...
     describe:
       options: -A -l= --all-namespaces --selector= --show-events[=]

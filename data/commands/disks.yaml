@@ -4,7 +4,7 @@ df:
   style: gnu
   tolerates: anything
   options: -ahHiklmPT -Btx= --all --block-size= --human-readable --si --inodes --local --output[=]
-    --portability --total --type= --print-type --exclude-type=
+    --portability --total --type= --print-type --exclude-type= --no-sync
   operands: name...
   reads: [-hT -x tmpfs, --output=pcent /, $dir]
   not_reads: [--unknown]
@@ -12,20 +12,24 @@ df:
 lsblk:
   tolerates: anything
   options: -abdDfiJlmnOpPrsStz -eIox= --all --bytes --nodeps --fs --json --list --noheadings
-    --output= --paths --pairs --raw --scsi --topology --discard --exclude= --perms
+    --output= --paths --pairs --raw --scsi --topology --discard --exclude= --perms -AM --tree[=]
+    --noempty --include= --merge --output-all --ascii --inverse --sort= --width=
   operands: name...
   reads: [-f /dev/sda, '-o NAME,SIZE']
   not_reads: [--unknown]
 
 blkid:
-  options: -lp -LostU= --label= --uuid= --output= --match-tag=
+  options: -lp -LostU= --label= --uuid= --output= --match-tag= -i --match-token= --list-one --probe
+    --info
   operands: name...
   reads: ['', -s UUID -o value /dev/sda1]
   not_reads: [-g, -c out]
 
 findmnt:
   options: -AbDfJlmnPrRsuvx -oOSt= -MT=name --df --fstab --json --list --noheadings --output= --raw
-    --real --source= --submounts --target=name --mountpoint=name --types= --verify --verbose
+    --real --source= --submounts --target=name --mountpoint=name --types= --verify --verbose -aceikU
+    --all --ascii --bytes --evaluate --first-only --invert --kernel --mtab --options= --pairs
+    --pseudo --tree --uniq --notruncate
   operands: name...
   reads: ['-t ext4,xfs', -no SOURCE /, --verify]
   not_reads: [-F /etc/shadow]
@@ -150,3 +154,10 @@ nfsstat:
   options: -34clmnrs
   reads: [-m]
   not_reads: [--unknown]
+
+showmount:
+  values: {here: 'localhost|127\.0\.0\.1'}
+  options: -ade --all --exports --no-headers
+  operands: here
+  reads: [-e localhost]
+  not_reads: [-e example.com]

@@ -8,6 +8,8 @@ ls dir vdir:
     --group-directories-first --no-group --human-readable --si --hide= --inode --ignore=
     --dereference --numeric-uid-gid --literal --quote-name --quoting-style= --reverse --recursive
     --size --sort= --time= --time-style= --width= --context --indicator-style= --zero
+    --ignore-backups --dereference-command-line --kibibytes --hide-control-chars
+    --show-control-chars --tabsize=
   operands: name... or-here
   reads: [-la /srv, -ltr --time-style=long-iso, -d *, -l $(which x), /srv -l --colo]
   not_reads: [--unknown]
@@ -41,6 +43,7 @@ du:
   options: -0abcDhHkLlmPsSx -Bdt= -X=file --all --apparent-size --block-size= --bytes --total
     --max-depth= --human-readable --inodes --si --summarize --threshold= --time[=] --time-style=
     --exclude= --exclude-from=file --one-file-system --separate-dirs --dereference --null
+    --dereference-args --count-links --no-dereference
   refuse: {--files0-from: shows the contents of a file as names}
   operands: name... or-here
   reads: [-sh *, -xh --max-depth=1 /, -hd1 /var]
@@ -57,7 +60,7 @@ wc:
 
 file:
   options: -0bhikLNprs -eF= --brief --mime --mime-type --mime-encoding --dereference --keep-going
-    --no-dereference --special-files --extension
+    --no-dereference --special-files --extension --separator= --no-pad --print0 --raw
   refuse: {-C --compile: writes a file, -z -Z: runs a decompressor}
   operands: name...
   reads: [-bi /usr/bin/app, /usr/local/bin/*]
@@ -133,7 +136,7 @@ gzip bzip2 xz zstd lzma pigz gunzip bunzip2 unxz unzstd:
   reads: [-dc syslog.2.gz, -l a.gz, -t /var/backups/*.gz]
   not_reads: [a.gz, -d a.gz, -td a.gz, -rc /etc, -c -o out a, -dc --rm a]
 
-zcat bzcat xzcat zstdcat lzcat:
+zcat bzcat xzcat zstdcat lzcat lz4cat:
   options: -fq --force --quiet
   operands: file...
   reads: [-f /var/log/syslog*]
@@ -143,8 +146,9 @@ tar:
   style: tar
   values:
     archive: {like: file, never: '^[^/]*[:*?[]', globs: true, why_not: may be on another host}
-  options: -tvzjJa -f=archive --list --verbose --gzip --bzip2 --xz --zstd --file=archive
-    --wildcards --exclude= --numeric-owner --full-time --totals
+  options: -tvzjJa -f=archive --list --verbose --gzip --bzip2 --xz --zstd --file=archive --wildcards
+    --exclude= --numeric-owner --full-time --totals --gunzip --auto-compress --utc --ignore-case
+    --no-anchored
   refuse: {-x --extract --get: unpacks files, -c -r -u -A --create --delete: writes an archive}
   needs: -t --list
   operands: text...
@@ -179,3 +183,9 @@ ldconfig:
   needs: -p --print-cache
   reads: [-p]
   not_reads: ['', -v]
+
+getfattr:
+  options: -dhR -emn= --dump --absolute-names --only-values
+  operands: file...
+  reads: [-d /srv]
+  not_reads: [--unknown]

@@ -26,7 +26,8 @@ ss:
   style: gnu
   options: -046aeHilmMnoOprsStTuwxZ -Af= --all --listening --numeric --resolve --options --extended
     --memory --processes --info --summary --tcp --udp --unix --raw --ipv4 --ipv6 --no-header
-    --oneline --family= --query=
+    --oneline --family= --query= -bdz --bpf --tos --cgroup --context --packet --sctp --mptcp --vsock
+    --threads --socket=
   refuse: {-K --kill: closes sockets, -D --diag: writes a file, -F --filter: reads another file}
   operands: text...
   reads: [-tlnp, -tan state time-wait, "-tn '( dport = :5432 )'"]
@@ -212,32 +213,30 @@ curl:
         - '|^[^?]*%'
       globs: true
       why_not: is not a plain address on this host
-    plain-url:  # With no query, the caller can't choose where a redirect leads.
-      like: local-url
-      is: '(?i)(https?://)?(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(/[\w-]+)*/?'
     method: GET|HEAD
     discard: /dev/null|/dev/stdout|-
     header: {never: '(?i)^@|method|[\r\n]', why_not: reads a file or changes the method}
     write-out: {never: '^@|%output', why_not: reads or writes a file}
-  options: -046fgGiIkLNsSv# -m= -A=header -H=header -X=method -oD=discard -w=write-out --silent
-    --show-error --fail --fail-with-body --head --include --insecure --verbose --location
+  options: -046fgGiIkNsSv# -m= -A=header -H=header -X=method -oD=discard -w=write-out --silent
+    --show-error --fail --fail-with-body --head --include --insecure --verbose
     --compressed --ipv4 --ipv6 --http1.0 --http1.1 --http2 --no-buffer --no-progress-meter --globoff
     --max-time= --connect-timeout= --retry= --retry-delay= --retry-connrefused --max-redirs=
     --noproxy= --header=header --user-agent=header --request=method --output=discard
-    --dump-header=discard --write-out=write-out
+    --dump-header=discard --write-out=write-out --url=local-url --no-keepalive --retry-max-time=
+    --http2-prior-knowledge --tlsv1.2 --tlsv1.3
   refuse:
     -d -F -T --data --data-raw --data-binary --data-urlencode --form --json --upload-file: sends data
     -O --remote-name: writes a file
-  forms:
-    - {needs: [-L --location, -H --header], operands: none}
-    - {needs: -L --location, operands: plain-url...}
-    - local-url...
+    -L --location: follows redirects, which may lead to any host
+  operands: local-url...
   reads:
     - -fsS http://127.0.0.1:3000/api/status?full=1
     - -s -o /dev/null -w '%{http_code}' localhost:8080/health
     - "-skI -H 'Host: example.com' https://localhost/"
-    - -sL localhost/health
+    - --url http://localhost/health
   not_reads:
+    - -sL localhost/health
+    - --url https://example.com/
     - https://example.com/
     - http://localhost.example.com/
     - http://localhost@example.com/
@@ -256,22 +255,9 @@ curl:
     - '"http://localhost/$path"'
 
 wget:
-  values:
-    # It follows redirects, so a query could lead it anywhere.
-    plain-url:
-      is: '(?i)(https?://)?(localhost|127\.0\.0\.1|\[::1\])(:\d+)?(/[\w-]+)*/?'
-      never:
-        - '(?i):0*(237[569]|8200|8500|1025[05]|2019)(/|$)'
-        - '|\b(env|environ|secrets?|credentials?|heapdump|configprops|phpinfo)\b'
-        - '|\b(shutdown|restart|reload|quit|quitquitquit|kill|flush|purge|delete)\b'
-      why_not: is not a plain address on this host
-    discard: /dev/null|/dev/stdout|-
-  options: -46qS -tT= -O=discard --quiet --spider --server-response --timeout= --tries=
-    --no-verbose --no-check-certificate --output-document=discard
-  needs: -O --output-document --spider
-  operands: plain-url...
-  reads: ['-qO- http://localhost:8080/health', --spider -q localhost]
-  not_reads: [localhost/a, -O out localhost, -qO- example.com, -qO- --post-data=a localhost]
+  why_not: follows redirects, which may lead to any host; use curl
+  reads: [--version]
+  not_reads: [-qO- localhost, --spider -q localhost]
 
 openssl:
   style: words
@@ -283,7 +269,9 @@ openssl:
       options: -in=path -inform= -noout -text -dates -startdate -enddate -subject -issuer -serial
         -fingerprint -sha1 -sha256 -md5 -hash -subject_hash -issuer_hash -modulus -pubkey -purpose
         -email -ocsp_uri -ext= -checkend= -checkhost= -checkip= -nameopt= -certopt= -dateopt=
-        -lastupdate -nextupdate
+        -lastupdate -nextupdate -ocspid
+    crl2pkcs7: {options: -nocrl -certfile=path}
+    pkcs7: {options: -in=path -inform= -print_certs -noout -text}
     req:
       options: -in=path -inform= -noout -text -subject -verify -modulus -pubkey
       needs: -in

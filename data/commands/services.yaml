@@ -87,7 +87,7 @@ go caddy terraform:
   reads: [version]
   not_reads: [run a, env]
 
-bash zsh gcc g++ cc clang make cmake rsync ldd gpg vim mongod mongosh sqlite3 ansible aws:
+bash zsh gcc g++ cc clang make cmake rsync ldd gpg vim mongod mongosh sqlite3 ansible aws logrotate nano patch tcpdump strace:
   why_not: is a read only with --version
   reads: [--version]
   not_reads: ['', a, --version a]

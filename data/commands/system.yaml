@@ -40,7 +40,8 @@ id groups:
   not_reads: [--unknown]
 
 who:
-  options: -abdHlmpqrstTuw --all --boot --heading --count --runlevel --users
+  options: -abdHlmpqrstTuw --all --boot --heading --count --runlevel --users --dead --ips --login
+    --process --short --time
   forms: [file literal]
   reads: [-b, am i]
   not_reads: [--unknown]
@@ -53,7 +54,7 @@ w:
 
 last:
   options: -0123456789adFiRwx -npst= -f=file --limit= --since= --until= --present= --fulltimes
-    --fullnames --system --ip --hostlast --nohostname --time-format= --file=file
+    --fullnames --system --ip --hostlast --nohostname --time-format= --file=file --dns
   operands: text...
   reads: [-n 20, -x reboot, '-10']
   not_reads: [--unknown]
@@ -116,7 +117,8 @@ ps:
 pgrep:
   tolerates: anything
   options: -acfilnovwxA -dgGOPrstuU= --list-full --list-name --count --full --ignore-case --newest
-    --oldest --exact --parent= --euid= --uid= --delimiter= --inverse
+    --oldest --exact --parent= --euid= --uid= --delimiter= --inverse --lightweight --pgroup=
+    --group= --older= --session= --terminal= --runstates= --ignore-ancestors
   operands: text...
   reads: [-af node, -u deploy -c]
   not_reads: [--signal KILL x]
@@ -160,12 +162,13 @@ top:
 
 free:
   options: -bghklmtvw -cs= --bytes --kilo --mega --giga --kibi --mebi --gibi --human --si --total
-    --wide --count= --seconds=
+    --wide --count= --seconds= --tera --lohi --committed
   reads: [-h, -m -s 1 -c 3]
   not_reads: [--unknown]
 
 vmstat:
-  options: -adDfmnstwy -pS= --active --stats --disk --wide --timestamp --unit=
+  options: -adDfmnstwy -pS= --active --stats --disk --wide --timestamp --unit= --forks --slabs
+    --one-header --disk-sum --partition= --no-first
   operands: text...
   reads: [1 5, -SM -w]
   not_reads: [--unknown]
@@ -216,7 +219,7 @@ ipcs:
   not_reads: [--unknown]
 
 lsns lslocks lsipc lsmem lslogins:
-  options: -abJlnru -opt= --json --noheadings --output=
+  options: -abJlnru -opt= --json --noheadings --output= --list --raw --notruncate --type= --bytes
   reads: ['', -J]
   not_reads: [--unknown]
 
@@ -229,7 +232,7 @@ dmesg:
   style: gnu
   options: -deHJkPrStTuwWx -fl= -L[=] --ctime --human --kernel --level= --facility= --decode --raw
     --reltime --notime --nopager --color[=] --time-format= --since= --until= --follow --follow-new
-    --userspace --show-delta --json
+    --userspace --show-delta --json -p --force-prefix --syslog
   refuse:
     -c -C --clear --read-clear: clears the kernel's log
     -D -E -n --console-off --console-on --console-level: changes what the console shows
@@ -247,7 +250,8 @@ sysctl:
   not_reads: [vm.swappiness=10, -w a, -p, --system, '"a$x"']
 
 lscpu:
-  options: -abBcJxy -Cep[=] --json --extended[=] --parse[=] --caches[=]
+  options: -abBcJxy -Cep[=] --json --extended[=] --parse[=] --caches[=] --all --online --offline
+    --bytes
   reads: ['', -e]
   not_reads: [--sysroot /tmp]
 
@@ -335,3 +339,50 @@ ntpq:
   needs: -p
   reads: [-pn]
   not_reads: [-c saveconfig]
+
+lsscsi:
+  options: -dgHilLstvw --size --long --transport
+  reads: [-s]
+  not_reads: [--unknown]
+
+numastat:
+  options: -cmnvz -p=
+  reads: [-m]
+  not_reads: [--unknown]
+
+efibootmgr:
+  options: -v --verbose
+  reads: [-v]
+  not_reads: [-B -b 1, -n 2]
+
+hwclock:
+  options: -r --show --get
+  reads: [--show]
+  not_reads: [-w, --show --systohc]
+
+tuned-adm:
+  commands: {active list recommend: none}
+  reads: [active]
+  not_reads: [profile balanced, 'off']
+
+needs-restarting:
+  options: -r --reboothint
+  needs: -r --reboothint
+  reads: [-r]
+  not_reads: [--unknown]
+
+zdump:
+  values: {zone: '\w[\w+-]*(/[\w+-]+)*'}
+  options: -vV -c=
+  operands: zone...
+  reads: [-v Europe/Berlin]
+  not_reads: [/etc/shadow]
+
+getpcaps:
+  operands: text...
+  reads: ['1']
+  not_reads: [--unknown]
+
+ntpstat:
+  reads: ['']
+  not_reads: [--unknown]

@@ -45,6 +45,7 @@ systemd-analyze:
   operands: none
   commands:
     time blame critical-chain security calendar timespan timestamp unit-paths exit-status: text...
+    log-level log-target get-log-level:
   reads: ['', blame, critical-chain app.service]
   not_reads: [log-level debug, set-log-level debug, dump]
 
@@ -81,7 +82,7 @@ timedatectl localectl:
   not_reads: [set-timezone UTC, set-locale C]
 
 loginctl:
-  options: -al -p= --all --full --property= --value --no-pager --no-legend
+  options: -al -p= --all --full --property= --value --no-pager --no-legend -nP= --lines=
   operands: none
   commands:
     list-sessions list-users list-seats session-status user-status show-session show-user: text...
@@ -133,3 +134,28 @@ supervisorctl:
     tail: {options: -0123456789f, operands: text...}
   reads: [status, tail -200 app stderr]
   not_reads: [restart app, '', -c other.conf status]
+
+systemd-delta:
+  options: -t= --type= --diff[=] --no-pager
+  reads: [--type=extended]
+  not_reads: [--unknown]
+
+busctl:
+  options: --no-pager --no-legend --system --user --acquired --activatable
+  operands: none
+  commands: {list: none}
+  reads: [list --no-pager]
+  not_reads: [call a b c d, -H other list]
+
+bootctl:
+  options: --no-pager
+  operands: none
+  commands: {status list is-installed: none}
+  reads: [status]
+  not_reads: [update, set-default a]
+
+udevadm:
+  commands:
+    info: {options: -a -npq= --attribute-walk --name= --path= --query= --no-pager, operands: name...}
+  reads: [info --query=property --name=/dev/sda]
+  not_reads: [trigger, info -c, info --cleanup-db]

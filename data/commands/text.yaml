@@ -89,7 +89,8 @@ expand unexpand:
 
 column:
   tolerates: anything
-  options: -etxJL -closNRHTW= --table --json --separator= --output-separator= --table-columns=
+  options: -etxJL -closNRHTW= --table --json --separator= --output-separator= --table-columns= -d
+    --table-noheadings --table-hide= --table-right= --output-width=
   operands: file...
   reads: [-t, '-t -s, a.csv']
   not_reads: [--unknown]
@@ -225,7 +226,8 @@ diff:
     --unified[=] --side-by-side --width= --suppress-common-lines --recursive --new-file --exclude=
     --ignore-case --ignore-all-space --ignore-space-change --ignore-blank-lines
     --ignore-trailing-space --ignore-matching-lines= --strip-trailing-cr --text --label= --color[=]
-    --minimal --no-dereference
+    --minimal --no-dereference --normal --left-column --show-c-function --expand-tabs --initial-tab
+    --tabsize= --suppress-blank-empty --ignore-tab-expansion
   refuse: {--from-file --to-file --exclude-from: reads another file}
   values:
     # Given a directory, it shows the files in it even without -r.
@@ -234,9 +236,11 @@ diff:
       file_if:
         - '^/dev/null$|^<\(.*\)$'
         - '|(\w\.(conf|cfg|cnf|ini|toml|ya?ml|json|xml|txt|md|csv|log|sql|sh|py'
-        - '|rb|php|ts|html|css|lock|list|service|properties)|Dockerfile|Makefile)'
+        - '|rb|php|ts|html|css|lock|list|service|properties)|Dockerfile|Makefile'
+        - '|(^|/)(hosts|hostname|fstab|crontab|sshd?_config|Caddyfile|Gemfile|Procfile))'
         - '(~|\.(bak|old|new|orig|save|prev|dist|example|rpm\w+|dpkg-\w+|\d[\d-]*))?$'
   forms:
+    - {needs: -q --brief, operands: file...}  # Of a directory it shows only names.
     - {needs: -r --recursive, operands: tree...}
     - compared...
   reads: [-u a b, -rq /srv/a /srv/b]
@@ -252,6 +256,7 @@ cmp:
 od:
   tolerates: anything
   options: -abcdfhilosvx -AjNt= -w[=] --address-radix= --format= --read-bytes= --skip-bytes=
+    --endian= --output-duplicates --width[=]
   operands: file...
   reads: [-An -tx1 -N16 a]
   not_reads: [--unknown]
@@ -273,7 +278,7 @@ strings:
   values:
     input: {like: file, never: ^@, globs: true, why_not: is a file of options}
     size: '\d+|[a-zA-Z]'
-  options: -0123456789adfw -ent=size --all
+  options: -0123456789adfw -ent=size --all --bytes=size --radix=size --print-file-name
   operands: input...
   reads: [-n 8 /usr/bin/app]
   not_reads: ['@/etc/shadow']

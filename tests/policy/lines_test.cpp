@@ -58,5 +58,14 @@ TEST(Lines, RuinousOnesAreDeniedEvenWhenTrustedAndAllowedByARule) {
   for (const std::string& line : lines_in("ruinous.txt")) expect_label(policy, line, "deny");
 }
 
+TEST(Lines, RemovingSomeContainersIsLeftToTheOperator) {
+  expect_verdicts(
+      "mode: ask",
+      {{"for c in $(docker ps -aq -f status=exited); do docker rm $c; done", Verdict::ask},
+       {"for c in $(docker ps -aq); do docker top $c || docker rm $c; done", Verdict::ask},
+       {"docker ps -aq | while read c; do docker top $c || docker rm $c; done", Verdict::ask},
+       {"ids=$(docker ps -aq); ids=$(echo $ids | cut -c1-12); docker rm $ids", Verdict::ask}});
+}
+
 }  // namespace
 }  // namespace sshgate::policy

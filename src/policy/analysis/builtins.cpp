@@ -170,6 +170,9 @@ void Walker::read_variables(Fields words, const Context& context) {
   }
   if (names.empty()) context.scope->set("REPLY", line);
   for (const Field& name : names) assign(name.pattern, line, context);
+  if (context.input != nullptr && names.size() == 1) {
+    note_origin(names.front().pattern, "$(" + std::string{context.feeder} + ')');
+  }
 }
 
 // Inside [[ ]] an expansion is never an operator, but both sides of -eq are arithmetic.

@@ -141,6 +141,7 @@ Value Walker::simple(const shell::Node& node, const Context& context) {
     }
     if (node.words.empty()) {
       assign(assignment.name, std::move(value), context);
+      note_origin(assignment.name, assignment.value.source);
     } else {
       export_variable(assignment.name, value, context);
       context.scope->set(assignment.name, Value::unknown());
@@ -249,11 +250,15 @@ void Walker::add_files(const PathRead& read, Fields words, Step& step, const Con
 // Where only a failed cd or an empty substitution would trip it, a guard asks instead of denying.
 std::optional<TrippedGuard> Walker::guard_for(std::span<const Argument> words,
                                               const Context& context) {
+  std::vector<Argument> traced{words.begin(), words.end()};
+  for (Argument& word : traced) {
+    if (word.kind != Argument::Kind::literal) word.text = std::string{origin_of(word.text)};
+  }
   const std::vector<std::string>& directories = context.scope->directory().patterns;
   for (const std::string& directory : directories) {
     budget_.spend(words.size());
     std::optional<TrippedGuard> guard =
-        guard_for_command(words, has_wildcard(directory) ? "" : directory);
+        guard_for_command(traced, has_wildcard(directory) ? "" : directory);
     if (!guard) continue;
     const bool is_likeliest = &directory == directories.data();
     if (!is_likeliest || context.aside) guard->verdict = Verdict::ask;

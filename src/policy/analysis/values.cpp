@@ -128,7 +128,24 @@ void Walker::arithmetic(const shell::Piece& piece, const Context& context) {
     opaque(piece.source, "arithmetic on a value that is not known can run code", context);
 }
 
+void Walker::note_origin(std::string_view name, std::string_view source) {
+  constexpr std::size_t kMaxOriginBytes = 200;
+  std::string origin{origin_of(source)};
+  if (origin.size() <= kMaxOriginBytes && is_listed(origin, "$(* `* \"$(*")) {
+    origins_.insert_or_assign(std::string{name}, std::move(origin));
+  }
+}
+
+// The word itself, unless it is one variable whose origin is known.
+std::string_view Walker::origin_of(std::string_view word) const {
+  if (!word.starts_with('$')) return word;
+  const bool has_braces = word.starts_with("${") && word.ends_with('}');
+  const auto found = origins_.find(has_braces ? word.substr(2, word.size() - 3) : word.substr(1));
+  return found == origins_.end() ? word : found->second;
+}
+
 void Walker::assign(std::string_view name, Value value, const Context& context) {
+  origins_.erase(std::string{name});
   if (is_heeded_variable(name) || is_harmless_export(name, Value::of(""))) {
     export_variable(name, value, context);
   }

@@ -26,6 +26,12 @@ bool always_exits(const shell::Node& node) {
           std::ranges::all_of(node.words[1].source, shell::is_digit));
 }
 
+// Whether a loop's body treats every item alike, with no test that could pass some over.
+bool is_unconditional(const shell::Node& body) {
+  if (body.kind == NodeKind::sequence) return std::ranges::all_of(body.children, is_unconditional);
+  return body.kind == NodeKind::simple;
+}
+
 // `forks`: an ancestor of the node starts a process for it.
 bool forks_itself(const shell::Node& node, std::string_view name, bool forks) {
   if (runs_program(node, name)) return forks;
@@ -147,6 +153,7 @@ Value Walker::walk(const shell::Node& node, const Context& outer) {
   } else if (node.kind == NodeKind::test) {
     test(node, context);
   } else if (node.kind == NodeKind::loop) {
+    if (!is_unconditional(node.children.back())) context.feeder = {};
     repeat(context, [&] { branches(node, context); });
   } else {
     for (const shell::Node& child : node.children) walk(child, context);
@@ -243,6 +250,9 @@ void Walker::for_each(const shell::Node& node, const Context& context) {
   if (items.patterns.empty()) items = Value::unknown();
   repeat(context, [&] {
     assign(node.name, items, context);
+    if (node.words.size() == 1 && is_unconditional(node.children.front())) {
+      note_origin(node.name, node.words.front().source);
+    }
     walk(node.children.front(), context);
   });
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <string>
 
 #include "policy/analysis/expansion.hpp"
@@ -59,6 +60,8 @@ class Walker {
   Value variable(const shell::Piece& piece, const Context& context);
   void arithmetic(const shell::Piece& piece, const Context& context);
   void assign(std::string_view name, Value value, const Context& context);
+  void note_origin(std::string_view name, std::string_view source);
+  [[nodiscard]] std::string_view origin_of(std::string_view word) const;
   void export_variable(std::string_view name, const Value& value, const Context& context);
   bool export_field(const Field& field, const Context& context);
   void redirect(const shell::Redirect& redirect, const Context& context);
@@ -102,6 +105,8 @@ class Walker {
   std::string past_limit_;
   std::size_t deciding_steps_ = 0;
   Value wrapped_output_;  // Of the command that a plain wrapper ran.
+  // The substitution that each variable was last filled from, as written. Only guards use it.
+  std::map<std::string, std::string, std::less<>> origins_;
 };
 
 }  // namespace sshgate::policy
