@@ -77,7 +77,7 @@ std::vector<Tool> file_tools() {
        .arguments = {{"host"}, {"path"}, {"lines", "A:B"}, {"tail"}, {"sudo"}},
        .first_action_is_default = true},
       {.name = "ssh_edit_file",
-       .description = "edit (default): replace `search` or `regex`, insert `content` after a line, "
+       .description = "edit (default): replace `search` or `regex`, insert `content`, "
                       "or delete lines. write: create or replace the whole file. Atomic; returns a "
                       "diff; ssh_request undo takes it back.",
        .actions = {{"edit", "edit"}, {"write", "write"}},
@@ -89,7 +89,10 @@ std::vector<Tool> file_tools() {
                      {"all"},
                      {"content"},
                      {"after", "Text of the line"},
+                     {"before"},
+                     {"insert_at", "After this line; 0: top"},
                      {"delete_lines", "A:B"},
+                     {"edits", "JSON list of several edits with these keys"},
                      {"check", "Command to run after; restores the file if it fails"},
                      {"sudo"},
                      {"dry_run"},

@@ -123,6 +123,45 @@ std::string Document::bytes() const {
   return bytes.append(view_, at);
 }
 
+std::vector<Document::Secret> Document::secrets() const {
+  std::vector<Secret> found;
+  std::size_t in_view = 0;
+  std::size_t in_bytes = byte_order_mark_.size();
+  for (const auto& cover : covers_) {
+    const auto begin = in_bytes + cover.offset - in_view;
+    const auto shown = std::string_view{view_}.substr(cover.offset, cover.length);
+    in_view = cover.offset + cover.length;
+    in_bytes = begin + cover.real.size();
+    if (shown != "\n" && shown != cover.real) found.push_back({begin, in_bytes, shown});
+  }
+  return found;
+}
+
+// By place and not by searching for the text, which would confirm a guess written beside it.
+Result<> Document::require_still_hidden(std::string_view masked) const {
+  const auto kept = secrets();
+  if (kept.empty()) return {};
+  const auto real = bytes();
+  const auto reread = TRY(from(real, masked));
+  const auto hidden = reread.secrets();
+  for (const auto& secret : kept) {
+    const auto now = std::ranges::lower_bound(hidden, secret.end, {}, &Secret::end);
+    // A cover of several markers shows text between them, so it must be just as it was.
+    if (now != hidden.end() && now->begin <= secret.begin &&
+        (now->shown == kRedacted ||
+         (now->shown == secret.shown && now->begin == secret.begin && now->end == secret.end))) {
+      continue;
+    }
+    const auto line = 1 + std::ranges::count(std::string_view{real}.substr(0, secret.begin), '\n');
+    return fail(ErrorCode::invalid,
+                fmt::format("after this edit the secret on line {} would no longer be redacted, "
+                            "so nothing was changed",
+                            line),
+                "keep the name or the lines that mark it as a secret, or remove it with them");
+  }
+  return {};
+}
+
 const Document::Cover* Document::cover_at(std::size_t offset) const {
   const auto found = std::ranges::partition_point(
       covers_, [offset](const Cover& cover) { return cover.offset + cover.length <= offset; });

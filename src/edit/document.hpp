@@ -29,6 +29,10 @@ class Document {
   // Fails, changing nothing, if one would cut into a secret or add a marker.
   [[nodiscard]] Result<> apply(std::vector<Splice> splices);
 
+  // `masked` is bytes() with markers for its secrets. Fails if it shows any part of one that the
+  // view hides: a secret is often known only by the name or the line before it.
+  [[nodiscard]] Result<> require_still_hidden(std::string_view masked) const;
+
  private:
   // A stretch of the view that stands for other bytes.
   struct Cover {
@@ -37,6 +41,14 @@ class Document {
     std::string real;
   };
 
+  // A cover other than a line ending, and where its real text is in bytes().
+  struct Secret {
+    std::size_t begin = 0;
+    std::size_t end = 0;
+    std::string_view shown;
+  };
+
+  [[nodiscard]] std::vector<Secret> secrets() const;
   void append_covered(std::string_view shown, std::string_view real);
   void append_line(std::string_view shown, std::string_view real);
   void append_new(std::string_view text, bool crlf);

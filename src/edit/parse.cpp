@@ -124,6 +124,11 @@ Result<Operation> choose_operation(Fields& fields) {
     const auto first = *fields.take("start");
     return parse_deletion(first + ':' + fields.take("end").value_or(first));
   }
+  if (fields.has("content")) {
+    return fail(ErrorCode::invalid, "the edit does not say where `content` goes",
+                "to make it the whole file, use `sshgate write`; to insert it, add --insert-at, "
+                "--after or --before");
+  }
   return bad_edit("the edit does not say what to change");
 }
 

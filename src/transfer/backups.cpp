@@ -118,6 +118,7 @@ Result<> BackupWriter::commit() {
   index += fmt::format("}}{:>{}}", size_, kOffsetDigits);
   TRY(write_at(file_.get(), size_, index, "the backup"));
   if (::fsync(file_.get()) != 0) return os::system_failure("write the backup");
+  size_ += index.size();
   committed_ = true;
   prune(directory_, kBackupRetention);
   return {};
@@ -126,6 +127,15 @@ Result<> BackupWriter::commit() {
 void BackupWriter::discard() {
   if (file_) os::remove_path(path_);
   file_.reset();
+}
+
+// The last index in the file counts. If a shorter one cannot be added, the first must do.
+void BackupWriter::forget(const std::set<std::string>& paths) {
+  if (std::erase_if(files_, [&](const auto& file) { return paths.contains(file.path); }) == 0) {
+    return;
+  }
+  if (files_.empty()) return discard();
+  if (!commit()) std::ignore = ::ftruncate(file_.get(), static_cast<off_t>(size_));
 }
 
 Result<std::string> Backup::old_bytes(const SavedFile& file) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <mutex>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -41,7 +42,8 @@ class BackupWriter {
 
   // Once this returns the backup is on disk, and the files may be changed.
   [[nodiscard]] Result<> commit();
-  void discard();  // For a change that did not happen after all.
+  void discard();                                   // For a change that did not happen after all.
+  void forget(const std::set<std::string>& paths);  // The same for some files, once committed.
 
  private:
   std::string directory_;

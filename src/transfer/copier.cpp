@@ -94,8 +94,11 @@ void Copier::remove_extra() {
   }
   const auto results = apply(changes);
   for (std::size_t i = 0; i < results.size(); ++i) {
+    if (results[i] || is_interruption(results[i].error())) {
+      hooks_.touches(plan_.files.size() + i, true);
+    }
     if (results[i]) {
-      ++report_.removed;
+      report_.removed.push_back(plan_.removals[i].path);
     } else if (changes[i].kind ==
                Change::Kind::remove_file) {  // A directory may hold excluded files.
       report_.failures.push_back(results[i].error());

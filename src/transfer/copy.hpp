@@ -35,12 +35,15 @@ struct CopyHooks {
   std::function<Result<>(std::size_t file, std::string_view bytes, std::size_t beyond)> inspect;
   // Whether the file's old content is kept elsewhere, so that it may be overwritten in place.
   std::function<bool(std::size_t file)> has_backup;
+  // Told, on any thread, of a target that may have been replaced or removed, and with `false` if
+  // it turns out not to be. `item` counts the plan's files and then its removals.
+  std::function<void(std::size_t item, bool may_have_changed)> touches = [](std::size_t, bool) {};
 };
 
 struct CopyReport {
   std::size_t copied = 0;
   std::size_t overwritten = 0;
-  std::size_t removed = 0;
+  std::vector<std::string> removed;  // Relative to the target's root.
   std::size_t in_place = 0;
   std::uint64_t bytes = 0;          // Of the files copied.
   std::uint64_t resumed_bytes = 0;  // Kept from an earlier try.

@@ -139,10 +139,12 @@ class Uploader final : public Copier {
 
   void put_in_place(FileClient& client, std::size_t file) {
     const auto& item = plan_.files[file];
+    hooks_.touches(file, true);
     client.change({.kind = Change::Kind::replace,
                    .path = plan_.target_of(item),
                    .replacement = part_of(item)},
                   [this, file, &item](const Result<>& renamed) {
+                    hooks_.touches(file, renamed || is_interruption(renamed.error()));
                     renamed ? count_copied(item, item.source.stamp)
                             : leave_for_last(file, renamed.error());
                   });
@@ -199,8 +201,9 @@ class Uploader final : public Copier {
                                   .bytes = bytes,
                                   .modified = item.source.modified};
     const auto stored =
-        TRY(session.wait<Stored>([&](auto done) { store(session.client(), replacement, done); }));
-    count_copied(item, item.source.stamp, stored == Stored::in_place);
+        session.wait<Stored>([&](auto done) { store(session.client(), replacement, done); });
+    hooks_.touches(file, stored || is_interruption(stored.error()));
+    count_copied(item, item.source.stamp, TRY(stored) == Stored::in_place);
     return {};
   }
 

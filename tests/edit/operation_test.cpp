@@ -100,6 +100,37 @@ TEST(Edit, RefusesWhatIsUnclearOrWouldHarmASecret) {
   }
 }
 
+TEST(Edit, AKeptSecretStaysRedacted) {
+  constexpr std::string_view kEnv = "A=1\r\nDB_PASSWORD=hunter2secret\r\n";
+  constexpr std::string_view kThree =
+      "a password=hunter2one password=hunter2two password=hunter2six\n";
+  constexpr std::string_view kKey =
+      "-----BEGIN OPENSSH PRIVATE KEY-----\n"
+      "bm90IGEga2V5LCBidXQgbG9uZyBlbm91Z2ggdG8gbG9vayBsaWtlIHRoZSBib2R5IG9m\n"
+      "-----END OPENSSH PRIVATE KEY-----\n";
+  constexpr EditCase cases[] = {
+      {"renamed", kEnv, R"({"search":"DB_PASSWORD","replace":"DB_NOTE"})", "secret on line 2"},
+      {"parted from its name", kEnv, R"({"search":"D=","replace":"D=other-secret\n"})", "line 3"},
+      {"made binary", kEnv, R"({"search":"A=1","replace":"\u0000"})", "no longer be redacted"},
+      {"a key's first line", kKey, R"({"delete_lines":"1"})", "secret on line 1"},
+      {"one of several", kThree, R"({"search":"a password","replace":"a note"})", "line 1"},
+      {"beside several", kThree, R"({"search":"a p","replace":"bb p"})", "it worked"},
+      {"still a secret's name", kEnv, R"({"search":"DB_","replace":"# OLD_"})", "it worked"},
+      {"a new secret", kEnv, R"({"insert_at":0,"content":"password=brand-new-1"})", "it worked"},
+      {"removed with its name", kEnv, R"({"delete_lines":"2"})", "it worked"},
+      {"a whole key removed", kKey, R"({"delete_lines":"1:3"})", "it worked"},
+      {"a marker that hides nothing", "a «REDACTED»\n", R"({"search":"a ","replace":""})",
+       "it worked"},
+  };
+  const output::Redaction redaction;
+  for (const auto& [why, text, edits, expected] : cases) {
+    const auto before = test::must(Document::from(text, redaction.mask(text)));
+    const auto after = test::must(apply_all(before, test::must(parse_operations(edits))));
+    const auto hidden = after.require_still_hidden(redaction.mask(after.bytes()));
+    EXPECT_THAT(hidden ? "it worked" : hidden.error().cause, HasSubstr(expected)) << why;
+  }
+}
+
 TEST(Edit, NoAnswerDependsOnASecret) {
   for (const auto* guess :
        {R"({"search":"hunter2222","replace":""})", R"({"search":"k h","replace":""})",

@@ -11,8 +11,8 @@ Parameter switch_named(std::string_view name, std::string_view help,
   return {.name = name, .type = ValueType::flag, .help = help, .aliases = aliases};
 }
 
-Parameter place_named(std::string_view name, std::string_view help) {
-  return {.name = name, .help = help, .positional = true, .required = true};
+Parameter place_named(std::string_view name, std::string_view help, std::string_view aliases = {}) {
+  return {.name = name, .help = help, .aliases = aliases, .positional = true, .required = true};
 }
 
 Parameter remote_path() { return place_named("path", "Path on the host"); }
@@ -37,14 +37,16 @@ Parameters with_common(Parameters own) {
 }
 
 Parameters for_transfer(Parameters own) {
-  own.insert(own.end(),
-             {{.name = "exclude",
-               .type = ValueType::texts,
-               .help = "Leave out what matches this glob: a name, or a path from the tree's root"},
-              switch_named("delete", "Remove from the target tree what the source lacks"),
-              switch_named("recursive", "Not needed: a directory is always taken whole", "-r"),
-              dry_run(),
-              wait_parameter()});
+  own.insert(
+      own.end(),
+      {{.name = "exclude",
+        .type = ValueType::texts,
+        .help = "Leave out what matches this glob: a name, or a path from the tree's root"},
+       switch_named("delete",
+                    "Remove from the target tree what the source lacks; a download asks first"),
+       switch_named("recursive", "Not needed: a directory is always taken whole"),
+       dry_run(),
+       wait_parameter()});
   return with_common(std::move(own));
 }
 
@@ -55,10 +57,11 @@ void declare_transfers(std::vector<Operation>& all) {
       "target; it goes inside it if the target ends in a slash and the source does not. Missing "
       "parents are made, unchanged files are skipped, and an interrupted transfer resumes when "
       "repeated.\n\n"
-      "Result: local, remote, files, bytes, overwritten, unchanged, removed, skipped, and "
+      "Result: local, remote, files, bytes, overwritten, unchanged, removed, removed_paths, "
+      "skipped and "
       "resumed_bytes. With --dry-run: create, overwrite and remove list the paths.";
-  const auto local = place_named("local", "File or directory on this machine");
-  const auto remote = place_named("remote", "File or directory on the host");
+  const auto local = place_named("local", "File or directory on this machine", "-l");
+  const auto remote = place_named("remote", "File or directory on the host", "-r");
   all.push_back(
       {.name = "upload",
        .aliases = {"push", "put"},

@@ -168,6 +168,10 @@ Result<OperationCall> resolve_call(const api::Tool& tool, json::object arguments
                   fmt::format("add `{}`: {}", parameter.name, parameter.help));
     }
   }
+  // The schemas are flat, so a list of edits is JSON in a string; models often send the list.
+  if (auto* edits = arguments.if_contains("edits"); edits != nullptr && edits->is_structured()) {
+    *edits = to_json(*edits);
+  }
   const auto checked = TRY(api::Arguments::check(operation, std::move(arguments)));
   return OperationCall{std::string{action.operation}, checked.values()};
 }

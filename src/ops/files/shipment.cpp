@@ -19,15 +19,20 @@ std::string count_of(std::size_t count, std::string_view noun) {
   return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
-std::function<void(std::uint64_t, std::uint64_t)> progress_reporter(gate::Call& call) {
+std::function<void(std::uint64_t, std::uint64_t)> progress_reporter(gate::Call& call,
+                                                                    std::uint64_t planned) {
   struct Progress {
     std::atomic<std::uint64_t> done;
     std::atomic<std::uint64_t> total;
   };
   const auto progress = std::make_shared<Progress>();
+  progress->total = planned;
   call.job->report_progress_with([progress](api::Answer& answer) {
-    answer.fields["bytes"] = progress->done.load();
-    answer.fields["total_bytes"] = progress->total.load();
+    const auto done = progress->done.load();
+    const auto total = progress->total.load();
+    answer.fields["bytes"] = done;
+    answer.fields["total_bytes"] = total;
+    answer.reason += fmt::format(": {} of {} copied", format_size(done), format_size(total));
   });
   return [&call, progress](std::uint64_t done, std::uint64_t total) {
     progress->done = done;
@@ -83,7 +88,15 @@ Result<> Shipment::make_plan(std::vector<TreeEntry> source, std::vector<TreeEntr
     TRY(state_local_entries(*items));
     TRY(state_remote_entries(*items));
   }
-  return is_upload() ? Result<>{} : state_remote_entries(plan.skipped);
+  if (is_upload()) return {};
+  TRY(state_remote_entries(plan.skipped));
+  if (plan.removals.empty() || is_dry_run()) return {};
+  // Local files have no backup, so no mode lets them go unasked.
+  return site.state(gate::UseHost{
+      .target = &site.target(),
+      .description = fmt::format("deletes {} below {}, with no undo",
+                                 count_of(plan.removals.size(), "local path"), plan.target_root),
+      .always_ask = true});
 }
 
 // The root's effect covers what is below it, but for names that count anywhere and for links.
@@ -171,29 +184,35 @@ api::Answer Shipment::dry_run_answer() const {
   return answer;
 }
 
+std::string Shipment::summary_of(const transfer::CopyReport& report) const {
+  if (!report.failures.empty() && report.copied == 0) return {};
+  auto text = fmt::format(
+      "{} {}{} ({}) to {}", is_upload() ? "uploaded" : "downloaded",
+      report.copied < plan.files.size() ? fmt::format("only {} of ", report.copied) : "",
+      count_of(plan.files.size(), "file"), format_size(report.bytes), printable(plan.target_root));
+  for (const auto& [count, what] : {std::pair{report.overwritten, "overwritten"},
+                                    {plan.unchanged, "unchanged"},
+                                    {report.removed.size(), "removed"},
+                                    {report.in_place, "written in place"}}) {
+    if (count > 0) text += fmt::format("; {} {}", count, what);
+  }
+  if (report.resumed_bytes > 0) text += "; resumed after " + format_size(report.resumed_bytes);
+  return text + '\n';
+}
+
 api::Answer Shipment::carry_out(transfer::CopyHooks hooks, bool shows_progress) {
   hooks.progress = [](std::uint64_t, std::uint64_t) {};
-  if (shows_progress) hooks.progress = progress_reporter(site.call());
+  if (shows_progress) hooks.progress = progress_reporter(site.call(), plan.bytes());
   const auto report = transfer::copy(ends(), plan, hooks);
 
   auto answer = answer_with_plan();
   answer.fields["files"] = report.copied;
   answer.fields["bytes"] = report.bytes;
   answer.fields["overwritten"] = report.overwritten;
-  answer.fields["removed"] = report.removed;
+  answer.fields["removed"] = report.removed.size();
   answer.fields["resumed_bytes"] = report.resumed_bytes;
-  answer.text += fmt::format("{} {} ({}) to {}", is_upload() ? "uploaded" : "downloaded",
-                             count_of(report.copied, "file"), format_size(report.bytes),
-                             printable(plan.target_root));
-  for (const auto& [count, what] : {std::pair{report.overwritten, "overwritten"},
-                                    {plan.unchanged, "unchanged"},
-                                    {report.removed, "removed"},
-                                    {report.in_place, "written in place"}}) {
-    if (count > 0) answer.text += fmt::format("; {} {}", count, what);
-  }
-  if (report.resumed_bytes > 0)
-    answer.text += "; resumed after " + format_size(report.resumed_bytes);
-  answer.text += '\n';
+  if (!report.removed.empty()) answer.fields["removed_paths"] = first_of(report.removed);
+  answer.text += listed("removed", report.removed) + summary_of(report);
   if (!report.failures.empty()) add_failures(report.failures, answer);
   for (const auto* key : {"files", "bytes", "overwritten", "removed"}) {
     if (shows_progress) site.call().job->add_to_record(key, answer.fields.at(key));

@@ -39,6 +39,7 @@ class Shipment {
   [[nodiscard]] std::vector<std::string> paths_of(const std::vector<transfer::Item>& items,
                                                   std::optional<bool> existing = {}) const;
   [[nodiscard]] api::Answer answer_with_plan() const;
+  [[nodiscard]] std::string summary_of(const transfer::CopyReport& report) const;
 
   transfer::Direction direction_;
   std::optional<transfer::Journal> journal_;

@@ -65,12 +65,16 @@ class Delivery {
 
   Result<api::Answer> carry_out(bool alone) {
     if (shipment_.is_dry_run()) return with_warning(shipment_.dry_run_answer());
-    const bool undoable = TRY(backup_->take());
-    TRY(transfer::make_parents(site_->session(), target_));
-    auto answer = shipment_.carry_out(backup_->hooks(), alone);
+    auto saved = site_->new_backup();
+    TRY(backup_->take(saved));
+    auto copied = transfer::make_parents(site_->session(), target_).map([&] {
+      return shipment_.carry_out(backup_->hooks(), alone);
+    });
+    backup_->drop_untouched(saved);
+    auto answer = TRY(std::move(copied));
     if (!shipment_.plan.files.empty())
       site_->remote().access().pool.renew_spares(site_->target().route);
-    if (undoable) {
+    if (!saved.empty()) {
       const auto id = site_->call().job->id();
       answer.fields["undo"] = id;
       answer.text += "to restore what it replaced: sshgate undo " + id + '\n';

@@ -31,9 +31,8 @@ const transfer::Item& UploadBackup::item(std::size_t index) const {
   return index < plan.files.size() ? plan.files[index] : plan.removals[index - plan.files.size()];
 }
 
-Result<bool> UploadBackup::take() {
+Result<> UploadBackup::take(transfer::BackupWriter& backup) {
   const auto& plan = shipment_.plan;
-  auto backup = shipment_.site.new_backup();
   const auto save = [&](std::size_t index, const Result<transfer::Loaded>& old,
                         const Result<os::Fd>& source) -> Result<> {
     const auto& file = item(index);
@@ -69,8 +68,15 @@ Result<bool> UploadBackup::take() {
   if (!outcome)
     outcome.error().cause = "nothing was changed, for lack of a backup: " + outcome.error().cause;
   TRY(outcome);
-  TRY(backup.commit());
-  return !backup.empty();
+  return backup.commit();
+}
+
+void UploadBackup::drop_untouched(transfer::BackupWriter& backup) const {
+  std::set<std::string> untouched;
+  for (const auto index : chosen_) {
+    if (!old_[index].touched) untouched.insert(shipment_.plan.target_of(item(index)));
+  }
+  backup.forget(untouched);
 }
 
 transfer::CopyHooks UploadBackup::hooks() {
@@ -85,7 +91,9 @@ transfer::CopyHooks UploadBackup::hooks() {
     refusal.cause = printable(shipment_.plan.source_of(item(file))) + ": " + refusal.cause;
     return fail(std::move(refusal));
   };
-  return {.inspect = inspect, .has_backup = [this](std::size_t file) { return old_[file].saved; }};
+  return {.inspect = inspect,
+          .has_backup = [this](std::size_t file) { return old_[file].saved; },
+          .touches = [this](std::size_t index, bool touched) { old_[index].touched = touched; }};
 }
 
 }  // namespace sshgate::ops::files

@@ -16,8 +16,9 @@ class UploadBackup {
 
   [[nodiscard]] const std::vector<std::string>& left_out() const { return left_out_; }
 
-  // After the verdict. True if there is now something to undo.
-  [[nodiscard]] Result<bool> take();
+  [[nodiscard]] Result<> take(transfer::BackupWriter& backup);  // After the verdict.
+  // After the copy. What it left alone is not this request's to undo: a later one may replace it.
+  void drop_untouched(transfer::BackupWriter& backup) const;
 
   // They know which files have a backup, and refuse one that would gain a redaction marker.
   [[nodiscard]] transfer::CopyHooks hooks();
@@ -28,6 +29,7 @@ class UploadBackup {
 
   struct Old {
     bool saved = false;
+    std::atomic<bool> touched = false;
     std::atomic<std::int64_t> markers = 0;  // That the new content may still have.
   };
 

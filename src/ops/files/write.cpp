@@ -123,9 +123,11 @@ Result<Rewrite> prepare_edit(Site& site, const std::vector<edit::Operation>& ope
     return fail(ErrorCode::failed, printable(it.place.path) + " is binary, or text in UTF-16",
                 "download it, change it and upload it");
   }
-  const auto before = TRY(edit::Document::from(old, site.call().settings->redaction.mask(old)));
+  const auto& redaction = site.call().settings->redaction;
+  const auto before = TRY(edit::Document::from(old, redaction.mask(old)));
   const auto after = TRY(edit::apply_all(before, operations));
   it.bytes = after.bytes();
+  TRY(after.require_still_hidden(redaction.mask(it.bytes)));
   it.changes = after.view() != before.view();
   it.diff = edit::unified_diff(it.place.path, before.view(), after.view());
   return it;

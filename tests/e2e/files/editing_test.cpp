@@ -1,5 +1,6 @@
 #include <future>
 
+#include "../mcp/mcp_client.hpp"
 #include "hosted.hpp"
 
 namespace sshgate::test {
@@ -180,6 +181,37 @@ TEST(Editing, NoWriteBringsInAMarkerOrConfirmsAGuess) {
     return to_json(answer);
   };
   EXPECT_EQ(guess("correct-horse-battery"), guess("correct-horse-buttery"));
+}
+
+TEST(Editing, NoEditUnmasksASecret) {
+  const Hosted it;
+  const auto key = it.server.files().read("client_key");
+  const auto env = it.there.write("settings", "DB_PASSWORD=hunter2secret\n");
+  for (const auto& edit :
+       {Hosted::Words{"edit", "web", env, "--search", "DB_PASSWORD", "--replace", "DB_NOTE"},
+        {"edit", "web", it.there.write("notes", key), "--delete-lines", "1"}}) {
+    EXPECT_THAT(text_at(it.expect("invalid", edit), "reason"), HasSubstr("no longer be redacted"));
+  }
+  EXPECT_EQ(it.there.read("settings"), "DB_PASSWORD=hunter2secret\n");
+  EXPECT_EQ(it.there.read("notes"), key);
+}
+
+TEST(Editing, TheToolTakesEditsAsAListOrAsText) {
+  const Hosted it;
+  McpClient client{it.gateway};
+  const auto path = it.there.path("f");
+  for (const std::string edits : {R"([{"search":"a","replace":"c"},{"before":"c","content":"b"}])",
+                                  R"({"search":"a","replace":"b\nc"})"}) {
+    for (const auto& given : {must(parse_json(edits)), json::value(edits)}) {
+      it.there.write("f", "a\n");
+      const auto result =
+          client.call("ssh_edit_file", {{"host", "web"}, {"path", path}, {"edits", given}});
+      EXPECT_EQ(it.there.read("f"), "b\nc\n") << result.text;
+    }
+  }
+  EXPECT_THAT(
+      client.call("ssh_edit_file", {{"host", "web"}, {"path", path}, {"content", "x"}}).text,
+      HasSubstr("ssh_edit_file action=write"));
 }
 
 TEST(FilePolicy, APathIsJudgedWhereItLeads) {

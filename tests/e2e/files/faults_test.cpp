@@ -3,6 +3,7 @@
 #include <csignal>
 #include <fstream>
 
+#include "base/text.hpp"
 #include "hosted.hpp"
 #include "support/relay.hpp"
 
@@ -102,10 +103,19 @@ TEST_P(Faults, AJobIsCancelledAlone) {
   it.gateway.add_host("slow", it.server, "", slow.port());
   const auto job =
       it.expect("running", {GetParam(), "slow", from.path("f"), to.path("f"), "--wait", "1ms"});
-  it.gateway.call({"cancel", text_at(job, "id")});
-  EXPECT_NE(text_at(it.gateway.json({"wait", text_at(job, "id")}), "status"), "ok");
+  const auto id = text_at(job, "id");
+  EXPECT_TRUE(eventually([&] {
+    const auto shown = it.gateway.call({"status", id});
+    return (shown.out + shown.err).find(" of " + format_size(kLargeFile)) != std::string::npos;
+  }));
+  it.gateway.call({"cancel", id});
+  const auto ended = it.gateway.json({"wait", id});
+  EXPECT_NE(text_at(ended, "status"), "ok");
+  EXPECT_FALSE(ended.contains("undo"));
+  EXPECT_EQ(it.gateway.call({"wait", id}).out, "");
   EXPECT_EQ(to.read("f"), "old");
-  it.ok({"ls", "far", it.there.path()});
+  it.ok(transfer({"--wait", "5m"}));
+  it.expect("invalid", {"undo", id});
 }
 
 TEST_P(Faults, AJobOutlivesItsCaller) {

@@ -152,6 +152,50 @@ TEST(Transfer, OneApprovalCoversATreeAndUndoRestoresIt) {
   EXPECT_EQ(it.there.read("www/gone/extra"), "old");
 }
 
+TEST(Transfer, DeletingLocalFilesNeedsApprovalInEveryMode) {
+  const Hosted it;
+  it.there.write("f", "theirs");
+  const Hosted::Words download = {"download", "web", it.there.path() + '/', ".", "--delete"};
+  for (const std::string mode : {"trusted", "ask"}) {
+    it.gateway.set_policy("mode: " + mode + '\n');
+    it.here.write("thesis.tex", "ours");
+    it.expect("pending", download);
+    EXPECT_EQ(it.here.read("thesis.tex"), "ours");
+    const auto [shown, answer] = it.approve(download);
+    EXPECT_THAT(shown, HasSubstr("thesis.tex"));
+    EXPECT_THAT(texts_at(answer, "removed_paths"), ElementsAre("thesis.tex"));
+    EXPECT_THAT(os::list_directory(it.here.path()), ElementsAre("f"));
+    it.ok(download);  // With nothing to delete.
+  }
+  it.gateway.set_policy("mode: read-only\n");
+  it.here.write("thesis.tex", "ours");
+  it.expect("denied", download);
+  EXPECT_EQ(it.here.read("thesis.tex"), "ours");
+}
+
+TEST(Transfer, PathsMayBeGivenByShortOptions) {
+  const Hosted it;
+  it.here.write("u.txt", "text");
+  it.ok({"upload", "-c", "web", "-l", "u.txt", "-r", it.there.path("f")});
+  it.ok({"download", "--recursive", "-c", "web", "-r", it.there.path("f"), "-l", "d.txt"});
+  EXPECT_EQ(it.here.read("d.txt"), "text");
+}
+
+TEST(Transfer, UndoCoversOnlyWhatAFailedUploadReplaced) {
+  const Hosted it;
+  for (const auto* name : {"www/a", "www/b"}) it.there.write(name, "old");
+  it.here.write("www/a", "newer");
+  const Hosted::Words upload = {"upload", "web", "www", it.there.path("www")};
+  it.here.write("www/b", "«REDACTED»");
+  const auto first = it.gateway.call(upload);
+  EXPECT_THAT(first.out, HasSubstr("uploaded only 1 of 2 files"));
+  it.here.write("www/b", "newer");
+  it.ok(upload);
+  it.ok({"undo", first.out.substr(first.out.rfind("undo r_") + 5, 12), "--force"});
+  EXPECT_EQ(it.there.read("www/a"), "old");
+  EXPECT_EQ(it.there.read("www/b"), "newer");
+}
+
 TEST(Transfer, AnApprovalIsVoidOnceTheSourceHasChanged) {
   const Hosted it{"mode: ask\n"};
   it.here.write("f", "approved");
