@@ -68,9 +68,12 @@ struct Inventory::Contents {
   Result<Host*> named_at(const yaml::Node& node, std::string_view name) const {
     if (const auto found = by_name.find(name); found != by_name.end()) return found->second;
     const auto near = closest(name, host_names());
+    // The value is not quoted: it is often an address, which agents must not see.
     return fail(node.error(
-        fmt::format("{} names {}, which is not a host of this file", node.key(), quote(name)),
-        near ? fmt::format("did you mean {}?", quote(*near)) : "add that host first"));
+        fmt::format("{} names something that is not a host of this file", node.key()),
+        near ? fmt::format("did you mean {}?", quote(*near))
+             : fmt::format("`{}` takes a host's name, not an address: add that host first",
+                           node.key())));
   }
 
   Result<> check_jumps(const Host& host, const yaml::Node& entry) const {

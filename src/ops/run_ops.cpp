@@ -42,7 +42,8 @@ gate::Intent intent_for(const gate::Call& call, const Order& order, const fleet:
 Result<api::Answer> work_on(gate::Call& call, const Permit& permit, HostWork& work, Verb verb,
                             bool alone, json::object& record) {
   if (verb == Verb::plan) return run_plan(call, permit, work, alone);
-  return work.run_step(call, permit, 0, {.host = work.host(), .may_stream = alone}, record);
+  return work.run_step(call, permit, 0,
+                       {.host = work.host(), .may_stream = alone, .for_folding = !alone}, record);
 }
 
 template <Verb verb>

@@ -140,7 +140,7 @@ Result<api::Answer> send(gate::Call& call) {
   auto& shell = *held.shell;
   const auto target = TRY(target_of(call, shell.identity()));
   shell.pump();
-  const auto input = TRY(Input::from(call.args, shell));
+  const auto input = TRY(Input::from(call.args, shell, call.caller.origin.via));
   const auto permit = TRY(call.admit(input.intent(shell, target)));
   if (input.kind == Input::Kind::line) {
     const bool changes = permit.may_change(shell.identity().host);

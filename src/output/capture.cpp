@@ -27,6 +27,7 @@ struct CapturedStream {
   // What a snapshot reads.
   Ends ends;
   crypto::Sha256 forwarded_hash;
+  std::optional<crypto::Sha256> whole_hash;
   std::uint64_t forwarded_bytes = 0;
   std::size_t redactions = 0;
 };
@@ -37,7 +38,11 @@ struct Capture::State {
   explicit State(CaptureOptions given)
       : options(std::move(given)),
         out(Stream::out, options.redaction),
-        err(Stream::err, options.redaction) {}
+        err(Stream::err, options.redaction) {
+    if (!options.hash_whole) return;
+    out.whole_hash.emplace();
+    err.whole_hash.emplace();
+  }
 
   void deliver(CapturedStream& captured);
   void release_due_lines();
@@ -72,6 +77,7 @@ void Capture::State::deliver(CapturedStream& captured) {
     const std::lock_guard lock{reading};
     captured.ends.append(masked);
     captured.redactions = captured.redactor.count();
+    if (captured.whole_hash) captured.whole_hash->update(masked);
     captured.forwarded_hash.update(passed);
     captured.forwarded_bytes += passed.size();
   }
@@ -122,6 +128,7 @@ StreamSnapshot Capture::State::snapshot_of(const CapturedStream& captured) const
                           .redactions = captured.redactions};
   snapshot.sha256 =
       options.forward ? captured.forwarded_hash.hex() : crypto::sha256_hex(snapshot.text);
+  if (captured.whole_hash) snapshot.whole_sha256 = captured.whole_hash->hex();
   snapshot.cut = options.forward && captured.forwarded_bytes < snapshot.bytes;
   return snapshot;
 }

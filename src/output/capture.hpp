@@ -17,6 +17,7 @@ struct CaptureOptions {
   Redaction redaction;
   std::optional<std::uint64_t> max_bytes;  // The operator's limit for each stream.
   bool for_model = false;
+  bool hash_whole = false;
 
   // Takes the redacted bytes for a caller that streams; it may block. It is never called twice at
   // once nor after finish(), but an unfinished line, such as a prompt, comes from another thread.
@@ -31,8 +32,9 @@ struct StreamSnapshot {
   bool truncated = false;   // `text` leaves something out.
   std::uint64_t bytes = 0;  // After redaction.
   std::size_t redactions = 0;
-  std::string sha256;  // Of what the caller got: the forwarded bytes, or else `text`.
-  bool cut = false;    // Forwarding stopped at max_bytes.
+  std::string sha256;        // Of what the caller got: the forwarded bytes, or else `text`.
+  std::string whole_sha256;  // Of all the redacted bytes, if hash_whole.
+  bool cut = false;          // Forwarding stopped at max_bytes.
 };
 
 struct Snapshot {

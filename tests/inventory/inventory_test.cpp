@@ -113,9 +113,9 @@ TEST(Inventory, RefusesWhatCouldBeMisreadWithoutQuotingIt) {
       {"a: {user: hidden}", "has no addr"},
       {"../a: {addr: x}", "name must be"},
       {"\"a\\u202e\": {addr: x}", "name must be"},
-      {"a: {addr: x, jump: b}", "not a host of this file"},
+      {"a: {addr: x, jump: hidden@10.1.1.1}", "not a host of this file"},
       {"{a: {addr: x, jump: b}, b: {addr: x, jump: a}}", "cycle"},
-      {"{}\ngroups: {g: {hosts: [a]}}", "not a host of this file"},
+      {"{}\ngroups: {g: {hosts: [me@hidden]}}", "not a host of this file"},
       {"{}\nversion: 2", "newer format"},
   };
   for (const auto& [hosts, expected] : cases) {
@@ -124,6 +124,12 @@ TEST(Inventory, RefusesWhatCouldBeMisreadWithoutQuotingIt) {
     EXPECT_THAT(error.cause, HasSubstr(expected)) << hosts;
     EXPECT_THAT(error.cause + error.next_step, Not(HasSubstr("hidden"))) << hosts;
   }
+}
+
+TEST(Inventory, SaysThatJumpTakesAName) {
+  const auto parsed =
+      Inventory::parse("hosts: {a: {addr: x, jump: me@10.1.1.1}}", "inventory.yaml");
+  EXPECT_THAT(error_of(parsed).next_step, HasSubstr("`jump` takes a host's name"));
 }
 
 TEST(Inventory, AnyTextBecomesAName) {

@@ -39,9 +39,11 @@ class Rollout {
   }
 
   api::Answer carry_out() {
-    call_.job->report_progress_with([board = board_](api::Answer& answer) {
+    const Reader reader{.request_id = call_.job->id(),
+                        .is_model = call_.caller.origin.via == api::Via::mcp};
+    call_.job->report_progress_with([board = board_, reader](api::Answer& answer) {
       const std::lock_guard lock{board->mutex};
-      auto so_far = fold(board->results);
+      auto so_far = fold(board->results, reader);
       answer.fields = std::move(so_far.fields);
       answer.text = std::move(so_far.text);
     });
@@ -50,7 +52,7 @@ class Rollout {
       serve_batch(begin, std::min(size, begin + fleet_.batch));
     }
     const std::lock_guard lock{board_->mutex};
-    return fold(board_->results);
+    return fold(board_->results, reader);
   }
 
  private:

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "base/text.hpp"
+#include "ops/fleet/fold.hpp"
 
 namespace sshgate::ops {
 namespace {
@@ -17,6 +18,7 @@ output::CaptureOptions capture_options(gate::Call& call, RecordingOptions option
       .redaction = options.redaction.value_or(call.settings->redaction),
       .max_bytes = call.settings->policy.options().max_output_bytes,
       .for_model = call.caller.origin.via == api::Via::mcp,
+      .hash_whole = options.for_folding,
       .store = output_store(call.services),
       .key = {.uid = call.caller.uid, .id = call.job->id(), .host = std::move(options.host)}};
   if (options.may_stream && call.caller.origin.streams) {
@@ -47,6 +49,9 @@ struct Recording::Shared {
     answer.fields["stderr"] = err.text;
     answer.fields["truncated"] = out.truncated || err.truncated;
     answer.fields["redactions"] = out.redactions + err.redactions;
+    if (!out.whole_sha256.empty()) {
+      answer.fields[fleet::kOutputDigest] = out.whole_sha256 + err.whole_sha256;
+    }
     if (answer.status == api::Status::running) {  // From where `wait` goes on.
       answer.fields["stdout_bytes"] = out.bytes;
       answer.fields["stderr_bytes"] = err.bytes;

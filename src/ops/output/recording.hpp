@@ -15,6 +15,7 @@ struct RecordingOptions {
   // False where the handler lays the output out itself, as for a fleet: it then comes in the
   // answer, head and tail, whatever the caller.
   bool may_stream = true;
+  bool for_folding = false;                           // Sets the field fleet::kOutputDigest.
   Deadline deadline = kNoDeadline;                    // A slow reader is not waited for past it.
   std::optional<output::Redaction> redaction;         // In place of the settings'.
   std::function<void(api::Answer&)> add_to_progress;  // Must own what it reads.

@@ -22,7 +22,8 @@ std::string text_of(const Step& step, const api::Answer& result) {
 RecordingOptions recording_for(const Step& step, const std::string& host, const api::Answer& plan,
                                bool alone) {
   RecordingOptions options{.host = fmt::format("{}.step{}", host, step.number),
-                           .may_stream = alone};
+                           .may_stream = alone,
+                           .for_folding = !alone};
   if (!alone) return options;
   options.add_to_progress = [step, plan](api::Answer& running) {
     running.fields["step"] = step.number;
@@ -60,7 +61,13 @@ void add_step(const Step& step, api::Answer result, bool streamed, api::Answer& 
   plan.altered = plan.altered || result.altered;
   if (flag_at(result.fields, "truncated")) plan.fields["truncated"] = true;
   plan.fields["exit_code"] = result.fields["exit_code"];
+  if (result.fields.contains(fleet::kOutputDigest)) {
+    auto digests = text_at(plan.fields, fleet::kOutputDigest);
+    plan.fields[fleet::kOutputDigest] =
+        digests.append(text_at(result.fields, fleet::kOutputDigest));
+  }
 
+  result.fields.erase(fleet::kOutputDigest);
   result.fields.erase("host");
   result.notes.clear();
   json::object entry{{"step", step.number}, {"command", step.command}};

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "base/text.hpp"
+#include "ops/shells/hints.hpp"
 
 namespace sshgate::ops::shells {
 namespace {
@@ -37,32 +38,34 @@ Result<Input> line_from(const api::Arguments& args, bool for_device) {
 
 }  // namespace
 
-Result<Input> Input::from(const api::Arguments& args, const Shell& shell) {
-  const auto& id = shell.identity().id;
+Result<Input> Input::from(const api::Arguments& args, const Shell& shell, api::Via via) {
+  const Hints hints{via, shell.identity().id};
   const bool means_keys = args.flag("answer") || args.flag("eof") || args.has("enter");
   if (args.flag("interrupt")) {
     if (!means_keys && args.text("command").empty()) return Input{.kind = Kind::interrupt};
-    return not_sent("--interrupt goes with no other input", "send that afterwards");
+    return not_sent(hints.flag("interrupt") + " goes with no other input", "send that afterwards");
   }
   if (!args.has("command") && !means_keys) {
-    return not_sent("there is no text", "give it after `--`; an empty word presses Enter");
+    return not_sent("there is no text", via == api::Via::mcp
+                                            ? "give it as `command`; an empty one presses Enter"
+                                            : "give it after `--`; an empty word presses Enter");
   }
   const Phase now = shell.phase();
   const Phase heard = shell.reported_phase();
   if (now == Phase::closed || (now == Phase::ready && heard != Phase::ready)) {
     return not_sent(now == Phase::closed ? "the shell has closed"
                                          : "the command has ended since you last heard",
-                    fmt::format("see how with `sshgate shell read {}`", id));
+                    "see how with " + hints.read());
   }
   if (now == Phase::ready) {
     if (!means_keys) return line_from(args, shell.identity().is_device);
     return not_sent("no program is running to take an answer", "send a line, with no option");
   }
   if (means_keys || (heard == Phase::waiting && now == Phase::waiting)) return keys_from(args);
-  return not_sent("a command is still running, and is not known to wait for input",
-                  fmt::format("`sshgate shell read {}`, or send with --interrupt; --answer types "
-                              "into the program all the same",
-                              id));
+  return not_sent(
+      "a command is still running, and is not known to wait for input",
+      fmt::format("{}, or send with {}{}", hints.read(), hints.flag("interrupt"),
+                  via == api::Via::cli ? "; --answer types into the program all the same" : ""));
 }
 
 gate::Intent Input::intent(const Shell& shell, const gate::Target& target) const {

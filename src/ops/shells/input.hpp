@@ -1,6 +1,7 @@
 // What a `shell send` puts into a shell. That is settled once, and is what gets judged.
 #pragma once
 
+#include "api/request.hpp"
 #include "gate/call.hpp"
 #include "ops/shells/shell.hpp"
 
@@ -13,7 +14,8 @@ struct Input {
   std::string ending;  // After keys: Enter, the end of input, or nothing.
 
   // Fails if the shell no longer stands as the caller last heard, or cannot take this now.
-  [[nodiscard]] static Result<Input> from(const api::Arguments& args, const Shell& shell);
+  [[nodiscard]] static Result<Input> from(const api::Arguments& args, const Shell& shell,
+                                          api::Via via);
 
   // An approval of it binds the shell and its state.
   [[nodiscard]] gate::Intent intent(const Shell& shell, const gate::Target& target) const;

@@ -7,6 +7,7 @@
 #include "base/utf8.hpp"
 #include "ops/output/recording.hpp"
 #include "ops/run/verdict.hpp"
+#include "ops/shells/hints.hpp"
 #include "ops/shells/open_shells.hpp"
 #include "remote/posix/probes.hpp"
 
@@ -70,17 +71,16 @@ void report(const gate::Call& call, const Shell& shell, api::Answer& answer) {
   if (phase == Phase::closed) return report_closing(shell, answer);
   if (phase == Phase::ready) return report_turn(call, shell, answer);
   answer.status = api::Status::running;
+  const Hints hints{call.caller.origin.via, id};
   if (phase == Phase::running) {
     answer.reason = "the command is still running";
-    answer.next =
-        fmt::format("`sshgate shell read {0}`, or `sshgate shell send {0} --interrupt`", id);
+    answer.next = fmt::format("{}, or {}", hints.read(), hints.send_flag("interrupt"));
     return;
   }
   const auto prompt = to_valid_utf8(output::tidy(shell.unfinished_line()));
   answer.fields["prompt"] = prompt;
   answer.reason = "a program is waiting for input" + (prompt.empty() ? "" : " at " + quote(prompt));
-  answer.next = fmt::format(
-      "`sshgate shell send {0} -- ANSWER`, or `sshgate shell send {0} --interrupt`", id);
+  answer.next = fmt::format("{}, or {}", hints.send_answer(), hints.send_flag("interrupt"));
 }
 
 }  // namespace

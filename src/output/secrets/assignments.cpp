@@ -169,14 +169,27 @@ std::optional<Span> credentials_at(const Assignment& assignment, std::size_t at)
   return bare_value({.text = text, .is_command = true}, skip_blanks(text, scheme_end));
 }
 
+// Whether a word of letters after `--password` is an argument, and not help or a sentence.
+bool reads_as_argument(const Assignment& assignment, Span span) {
+  const auto text = assignment.text;
+  const auto value = text.substr(span.begin, span.end - span.begin);
+  const std::size_t option = skip_back(text, skip_back(text, span.begin, is_blank), is_name);
+  const char previous = char_at(text, skip_back(text, option, is_blank) - 1);
+  const char next = char_at(text, skip(text, span.end, is_blank));
+  return assignment.is_password && is_visible(previous) && previous != ',' && previous != '[' &&
+         (next == '-' || !is_visible(next)) && !std::ranges::all_of(value, is_upper) &&
+         !value.ends_with('.') && !is_one_of(value, {"option", "flag", "argument", "instead"});
+}
+
 // `--password X`, `requirepass X`, and SQL's `PASSWORD 'X'`.
 std::optional<Span> value_after_blank(const Assignment& assignment, std::size_t at) {
   const auto text = assignment.text;
   if (assignment.name.starts_with("--")) {
     const auto value = char_at(text, at) == '-' ? std::nullopt : value_at(assignment, at);
     // In output this is more often a program's help.
-    return value && (assignment.is_command || is_no_plain_word(text, *value)) ? value
-                                                                              : std::nullopt;
+    const bool is_secret = value && (assignment.is_command || is_no_plain_word(text, *value) ||
+                                     reads_as_argument(assignment, *value));
+    return is_secret ? value : std::nullopt;
   }
   const bool quoted = assignment.is_password && quote_width(text, at) > 0;
   return quoted || assignment.name == "requirepass" ? value_at(assignment, at) : std::nullopt;

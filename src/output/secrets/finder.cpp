@@ -91,6 +91,8 @@ std::vector<Span> SecretFinder::find(std::string_view text, ScanState& state, Te
   KeyEnd key;
   if (state.in_private_key && !state.binary) key = find_key_body(text, 0, spans);
   std::size_t masked_until = 0;
+  // A command is searched whole, below.
+  std::size_t examined_until = kind == TextKind::command ? text.size() : 0;
   for (const auto& hit : scanner_.scan(text)) {
     const Sighting seen{text, hit.begin, hit.end, kind};
     if (hit.literal >= shapes.size()) {
@@ -102,6 +104,10 @@ std::vector<Span> SecretFinder::find(std::string_view text, ScanState& state, Te
     } else if (shapes[hit.literal].kind == Shape::Kind::private_key) {
       const auto body = hit.begin >= key.at ? key_body_after(seen) : std::nullopt;
       if (body) key = find_key_body(text, *body, spans);
+    } else if (shapes[hit.literal].kind == Shape::Kind::program) {
+      if (hit.begin >= examined_until) {
+        examined_until = find_passwords_in_line(shapes[hit.literal], seen, spans);
+      }
     } else if (hit.end >= masked_until) {
       if (const auto span = secret_at(shapes[hit.literal], seen)) {
         spans.push_back(*span);

@@ -1,7 +1,10 @@
 #include "output/secrets/shapes.hpp"
 
+#include "base/text.hpp"
 #include "output/secrets/assignments.hpp"
 #include "output/secrets/characters.hpp"
+#include "output/secrets/command_lines.hpp"
+#include "output/secrets/keywords.hpp"
 
 namespace sshgate::output {
 namespace {
@@ -31,7 +34,8 @@ std::vector<Shape> list_shapes() {
   add(token, {"hooks.slack.com/services/"}, {20, is_url_path});
   add(private_key, {"PRIVATE KEY", "Private-Lines:"});
   add(password_name, {"password", "passwd", "passphrase", "_pass", "pass=", "_pwd",
-                      "pwd=", "requirepass", "identified by"});
+                      "pwd=", "requirepass", "identified by", "bindpw", "rootpw"});
+  for (const char* name : programs_given_passwords()) shapes.push_back({name, program});
   add(secret_name, {"secret", "token", "authorization", "bearer "});
   // Most things called "key" are no secret.
   for (const std::string kind :
@@ -70,6 +74,32 @@ std::optional<Span> token_at(const Shape& shape, const Sighting& seen) {
   return Span{seen.begin, end};
 }
 
+// A slash should end the authority, but people write one in a password all the same. What tells
+// `user:pa/ss@host` from `host:8080/@user` is that a port is a number.
+std::optional<std::size_t> slashed_password_start(std::string_view text) {
+  const std::size_t earliest = text.size() - std::min(text.size(), 2 * kSurelySecretBytes);
+  const std::size_t word = earliest + skip_back(text.substr(earliest), text.size() - earliest,
+                                                [](char c) { return c != '"' && is_visible(c); });
+  const auto url = text.substr(word);
+  const std::size_t scheme_end = url.rfind("://");
+  if (scheme_end == std::string_view::npos || url.substr(0, scheme_end).ends_with("file")) {
+    return std::nullopt;
+  }
+  const auto rest = url.substr(scheme_end + 3);
+  const std::size_t colon = rest.find(':');
+  if (colon >= rest.find('/') || rest.starts_with('[') || rest.starts_with("git@")) {
+    return std::nullopt;
+  }
+  const auto password = rest.substr(colon + 1);
+  const auto port = password.substr(0, password.find_first_of("/,"));
+  const bool is_port =
+      !port.empty() &&
+      ((port.size() <= 5 && std::ranges::all_of(port, is_digit)) || is_placeholder(port));
+  const bool reached_host = contains(password.substr(0, password.rfind('/')), "@");
+  if (is_port || reached_host) return std::nullopt;
+  return text.size() - password.size();
+}
+
 }  // namespace
 
 const std::vector<Shape>& built_in_shapes() {
@@ -81,10 +111,13 @@ std::optional<Span> secret_at(const Shape& shape, const Sighting& seen) {
   switch (shape.kind) {
     case Shape::Kind::token:
       return token_at(shape, seen);
-    case Shape::Kind::secret_name:
     case Shape::Kind::password_name:
+      if (const auto span = keyword_password_at(shape, seen)) return span;
+      [[fallthrough]];
+    case Shape::Kind::secret_name:
       return assigned_secret_at(shape, seen);
     case Shape::Kind::private_key:
+    case Shape::Kind::program:
       break;
   }
   return std::nullopt;
@@ -103,9 +136,11 @@ void find_url_passwords(std::string_view text, std::vector<Span>& spans) {
 
 std::optional<std::size_t> url_password_start(std::string_view word) {
   const std::size_t user = skip_back(word, word.size(), is_url_authority);
+  if (!word.substr(0, user).ends_with("://")) {
+    return char_at(word, user - 1) == '/' ? slashed_password_start(word) : std::nullopt;
+  }
   const std::size_t colon = word.find(':', user);
-  if (!word.substr(0, user).ends_with("://") || colon == std::string_view::npos)
-    return std::nullopt;
+  if (colon == std::string_view::npos) return std::nullopt;
   return colon + 1;
 }
 

@@ -35,7 +35,7 @@ struct TokenBody {
 };
 
 struct Shape {
-  enum class Kind { token, secret_name, password_name, private_key };
+  enum class Kind { token, secret_name, password_name, private_key, program };
   std::string literal;
   Kind kind = Kind::token;
   TokenBody body;
@@ -43,7 +43,7 @@ struct Shape {
 
 [[nodiscard]] const std::vector<Shape>& built_in_shapes();
 
-// The secret that the sighting leads to, if any. Private keys have their own header.
+// The secret that the sighting leads to, if any. Private keys and programs have their own headers.
 [[nodiscard]] std::optional<Span> secret_at(const Shape& shape, const Sighting& seen);
 
 // scheme://user:password@host. Found from the "@", which logs hold far less often than "://".

@@ -189,7 +189,9 @@ TEST(Shell, IsOfferedOverMcpAndClosesWhenItsClientGoes) {
       return agent.call("ssh_shell", {{"action", "send"}, {"shell", id}, {"command", text}}).text;
     };
     EXPECT_THAT(send("read -p 'Go? ' a; printf '\\033[1m<%s>\\033[0m\\n' \"$a\""),
-                HasSubstr("[running prompt=\"Go? \""));
+                testing::AllOf(HasSubstr("[running prompt=\"Go? \""),
+                               HasSubstr("`ssh_shell action=send shell=" + id + " command=ANSWER`"),
+                               HasSubstr(" interrupt=true`")));
     EXPECT_THAT(send(""), testing::StartsWith("<>\n[ok exit_code=0"));
 
     const auto job = agent.call(

@@ -1,4 +1,5 @@
 // Several hosts at once, and plans.
+#include "e2e/mcp/mcp_client.hpp"
 #include "e2e/run/fixture.hpp"
 #include "support/relay.hpp"
 
@@ -102,16 +103,51 @@ TEST(Fleet, ADeadHostDelaysNoOther) {
   gateway.call({"cancel", id});
 }
 
-TEST(Fleet, FoldsFailuresAndNeverFoldsWhatItCut) {
+TEST(Fleet, FoldsFailuresButNotWhatDiffersWhereItWasCut) {
   const FourHosts fleet;
   EXPECT_EQ(fleet.gateway.call({"run", "tag:web", "-d", "/no/such", "--", "true"}).out,
             "4 hosts (web-1, web-2, web-3, web-4): failed: cannot enter the directory \"/no/such\" "
             "on HOST; the command did not run\n"
             "  next: check that it exists, and that this user may enter it\n");
-  const auto cut = fleet.gateway.call(
-      {"run", "web-1,web-2", "--", "seq 9000; echo $$ | cksum | cut -c 1-4; seq 9000"});
+  const auto cut =
+      fleet.gateway.call({"run", "web-1,web-2", "--", "seq 9000; printf %09d $$; seq 9000"});
   EXPECT_EQ(cut.exit_code, 3);
   EXPECT_THAT(cut.out, testing::AllOf(HasSubstr("web-1: ok"), HasSubstr("web-2: ok")));
+}
+
+TEST(Fleet, FoldsEqualOutputOfAnySize) {
+  const FourHosts fleet;
+  EXPECT_THAT(fleet.gateway.call({"run", "tag:web", "--", "seq 100000"}).out,
+              testing::StartsWith("4 hosts (web-1, web-2, web-3, web-4): ok\n  1\n"));
+  EXPECT_THAT(fleet.gateway.call({"--json", "run", "web-1,web-2", "--", "seq 100000"}).out,
+              Not(HasSubstr("digest")));
+
+  fleet.common.home().write("middle", "a\n");
+  fleet.odd.home().write("middle", "b\n");
+  const auto plan = fleet.gateway.json(
+      {"plan", "submit", "tag:web", "--", "seq 9000; cat ~/middle; seq 9000", "echo done"});
+  EXPECT_THAT(fleet.gateway.call({"wait", text_at(plan, "id")}).out,
+              testing::AllOf(HasSubstr("3 hosts (web-1, web-2, web-3): ok"),
+                             HasSubstr("web-4 differs: ok")));
+}
+
+TEST(Fleet, DistinctResultsShareOneBudget) {
+  const FourHosts fleet;
+  fleet.odd.home().write("short", "");
+  McpClient client{fleet.gateway};
+  const auto text =
+      client
+          .call("ssh_run",
+                {{"host", "tag:web"},
+                 {"command",
+                  "test -e ~/short && exec echo brief; echo $$; seq 100000; echo warned >&2"}})
+          .text;
+  EXPECT_LT(text.size(), 34'000);
+  EXPECT_THAT(text, HasSubstr("web-4: ok\n  brief\n"));
+  EXPECT_THAT(text, HasSubstr("get one host's with ssh_request: action output, id r_"));
+  const auto lines = split(text, '\n');
+  EXPECT_EQ(std::ranges::count(lines, "  100000"), 3);
+  EXPECT_EQ(std::ranges::count(lines, "  stderr: warned"), 3);
 }
 
 TEST(Fleet, JudgesEachHostAndAsksOnce) {
