@@ -81,6 +81,8 @@ const std::vector<std::string> kOutputCases = {
     "curl -u admin:⟦hunter22⟧ http://x; mysql -P 3306 -p'⟦a b⟧'",
     "docker login -u a -p ⟦abc⟧ && unzip -P ⟦abc⟧ a.zip",
     "@reboot echo ⟦abc⟧ | sudo -S id",
+    "curl --user=a:⟦abc⟧ h",
+    "redis-cli auth ⟦abc⟧",
     "--password ⟦hunter22⟧",
     "app --password ⟦hunter⟧ --port 1",
     "app --user bob --password ⟦hunter⟧",

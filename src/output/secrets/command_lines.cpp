@@ -86,6 +86,14 @@ bool may_be_command(std::string_view name, const Sighting& seen) {
          !before.ends_with("/etc/");
 }
 
+// Spares most lines the patterns, each of which needs a short option or one of these texts.
+bool may_pass_a_password(std::string_view line) {
+  for (std::size_t at = 0; (at = line.find('-', at)) != std::string_view::npos; ++at) {
+    if (is_blank(char_at(line, at - 1)) && is_letter(char_at(line, at + 1))) return true;
+  }
+  return contains(line, "|") || contains(line, "-user") || contains(line, "redis-cli");
+}
+
 // Output also holds scripts, help and other programs' options.
 bool is_likely_password(std::string_view line, Span span) {
   const auto value = line.substr(span.begin, span.end - span.begin);
@@ -109,10 +117,7 @@ std::size_t find_passwords_in_line(const Shape& program, const Sighting& seen,
   const std::size_t begin = skip_back(text, seen.begin, is_word);
   const std::size_t end = end_of_line(text, seen.end);
   const auto line = text.substr(begin, end - begin);
-  if (!contains(line, " -") && !contains(line, "\t-") && !contains(line, "|") &&
-      !contains(line, "redis-cli")) {
-    return end;
-  }
+  if (!may_pass_a_password(line)) return end;
   std::vector<Span> found;
   find_password_arguments(line, found);
   for (const Span span : found) {
