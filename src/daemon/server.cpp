@@ -123,7 +123,7 @@ bool Server::should_exit() {
 }
 
 void Server::keep_house() {
-  gate::close_expired_approvals(services_);
+  gate::close_stale_approvals(services_);
   if (const std::lock_guard lock{mutex_}; calls_ == 0) os::trim_memory();
   if (Clock::now() - last_pruned_ < kPruneInterval) return;
   last_pruned_ = Clock::now();

@@ -85,21 +85,25 @@ Result<> file_request(Call& call, Approval& approval, const Statement& statement
   return {};
 }
 
+api::Answer void_answer(Approval approval, std::string_view what_changed) {
+  approval.state = Approval::State::denied;
+  approval.reason = fmt::format("the request is void: {} changed since it was made", what_changed);
+  auto answer = answer_for(approval);
+  answer.fields["approval"] = "void";
+  answer.next = "make the call again";
+  return answer;
+}
+
 // `wait` names its approval, which holds only if nothing that it binds has changed.
 Result<> check_resumed(Call& call, const Approval& now) {
   const auto approved = call.services.approvals.find(now.id);
   if (!approved) return fail(ErrorCode::pending, "another caller is running it", {});
   if (!approved->is(Approval::State::approved)) return park(call, *approved);
   if (approved->identity == now.identity && approved->policy_digest == now.policy_digest) return {};
-  Approval voided = *approved;
-  voided.state = Approval::State::denied;
-  voided.reason = fmt::format("the approval is void: {} changed since it was asked for",
-                              approved->identity == now.identity
-                                  ? "the policy"
-                                  : "the host, a file or what the request would do");
-  auto answer = answer_for(voided);
-  answer.next = "make the call again";
-  TRY(close_approval(call.services, voided, "void", answer));
+  const auto answer = void_answer(*approved, approved->identity == now.identity
+                                                 ? "the policy"
+                                                 : "the host, a file or what the request would do");
+  TRY(close_approval(call.services, *approved, "void", answer));
   call.job->park(answer);
   return fail(ErrorCode::denied, answer.reason, answer.next);
 }
@@ -165,14 +169,18 @@ Result<> close_approval(Services& services, const Approval& approval, std::strin
   return {};
 }
 
-void close_expired_approvals(Services& services) {
+// One that cannot be removed now is no more usable for that, and is tried again.
+void close_stale_approvals(Services& services) {
   const auto exclusive = services.approvals.lock();
   for (const auto& approval : services.approvals.list()) {
-    if (!approval.expired()) continue;
-    const bool already_recorded = approval.state == Approval::State::denied;
-    // One that cannot be removed now stays expired, and is tried again.
-    std::ignore =
-        close_approval(services, approval, already_recorded ? "" : "expired", answer_for(approval));
+    const bool denied = approval.state == Approval::State::denied;  // So already on record.
+    if (approval.expired()) {
+      std::ignore =
+          close_approval(services, approval, denied ? "" : "expired", answer_for(approval));
+    } else if (const auto settings = services.settings.current();
+               !denied && settings && (*settings)->policy_digest != approval.policy_digest) {
+      std::ignore = close_approval(services, approval, "void", void_answer(approval, "the policy"));
+    }
   }
 }
 

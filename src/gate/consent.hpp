@@ -20,8 +20,8 @@ struct Consent {
 [[nodiscard]] Result<> close_approval(Services& services, const Approval& approval,
                                       std::string_view event, const api::Answer& answer);
 
-// Closes each that has expired.
-void close_expired_approvals(Services& services);
+// Closes each that has expired, or was made under another policy.
+void close_stale_approvals(Services& services);
 
 // The audit record of something that happens to a waiting request.
 [[nodiscard]] json::object approval_record(std::string_view event, const Approval& approval);

@@ -9,6 +9,7 @@
 #include "base/text.hpp"
 #include "base/utf8.hpp"
 #include "crypto/sha256.hpp"
+#include "vault/vault.hpp"
 
 namespace sshgate::gate {
 namespace {
@@ -39,6 +40,23 @@ std::string review_row(std::string_view label, std::string_view text) {
         fmt::format("  {:<9}{}{}\n", row.empty() ? label : "", lines.size() > 1 ? "| " : "", line);
   }
   return row;
+}
+
+// Exact values only: masking by shape would let a caller hide text from the approver.
+std::string without_values(std::string text, const std::vector<std::string>& secrets) {
+  constexpr std::size_t kShortestMasked = 4;
+  for (const auto& secret : secrets) {
+    const std::string shown = printable_lines(secret);
+    if (shown.size() < kShortestMasked) continue;
+    std::string masked;
+    std::size_t from = 0;
+    for (auto at = text.find(shown); at != std::string::npos; at = text.find(shown, from)) {
+      masked.append(text, from, at - from).append(output::kRedacted);
+      from = at + shown.size();
+    }
+    text = masked.append(text, from);
+  }
+  return text;
 }
 
 std::string describe_input(const std::string& input) {
@@ -218,7 +236,7 @@ std::string Statement::review(Reader reader, const std::optional<std::string>& i
   for (const auto& [host, refusal] : ruling_.left_out) review += review_row("not on", host);
   if (!ruling_.why.cause.empty()) review += review_row("asks", ruling_.why.cause);
   if (call_.args.has("reason")) review += review_row("reason", call_.args.text("reason"));
-  return review;
+  return without_values(std::move(review), *call_.services.vault.values());
 }
 
 }  // namespace sshgate::gate

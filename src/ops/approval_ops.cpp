@@ -89,6 +89,7 @@ Result<api::Answer> refuse_approval(gate::Call& call, Approval approval) {
 }
 
 Result<api::Answer> list(gate::Call& call) {
+  gate::close_stale_approvals(call.services);
   const auto shown = call.args.has("id") ? std::vector{TRY(undecided_or_reversible(call))}
                                          : call.services.approvals.list();
   json::array listed;
@@ -100,7 +101,7 @@ Result<api::Answer> list(gate::Call& call) {
                                   {"operation", approval.request.operation},
                                   {"session", approval.request.origin.session},
                                   {"hosts", to_array(approval.hosts)},
-                                  {"arguments", approval.request.arguments},
+                                  {"text", approval.summary},
                                   {"review", approval.review},
                                   {"created", format_time(approval.created_ms)},
                                   {"expires", format_time(approval.expires_ms)}});

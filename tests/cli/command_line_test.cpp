@@ -50,6 +50,8 @@ TEST(CommandLine, AMistakeNamesTheWayOut) {
       {{"run", "web", "-i", "-n"}, "given twice"},
       {{"run", "web", "ls", "-la"}, "put `--` before the command"},
       {{"run", "web", "ls", "-d", "/srv"}, "put `--` before the command"},
+      {{"run", "web", "df", "-h"}, "put `--` before the command"},
+      {{"--frob"}, "see `sshgate help`"},
       {{"run", "web", "rm", "a"}, "put `--` before the command"},
       {{"status", "r_1", "r_2"}, "has no use for \"r_2\""}};
   for (const auto& [typed, advice] : cases) {

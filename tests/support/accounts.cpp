@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdio>
 
 #include <fmt/core.h>
 
@@ -81,6 +82,14 @@ Accounts::Accounts(AccountsOptions options) : options_(std::move(options)) {
 }
 
 Accounts::~Accounts() {
+  try {
+    end_server();
+  } catch (const std::exception& error) {
+    std::fprintf(stderr, "the server was left running: %s\n", error.what());
+  }
+}
+
+void Accounts::end_server() const {
   const auto pid = parse_integer(server_pid());
   if (!pid || ::geteuid() == 0) return;  // Root's Sshd can end the server itself.
   auto argv = with_root_rights({"kill", "-KILL", std::to_string(*pid)});

@@ -52,6 +52,7 @@ class Accounts {
 
  private:
   void write_system_files() const;
+  void end_server() const;
   [[nodiscard]] std::string server_pid() const;
 
   AccountsOptions options_;

@@ -103,8 +103,8 @@ int run(const std::vector<std::string>& words) {
     return Printer{{{"json", wants_json}}}.print(api::answer_from(line.error()));
   }
   Printer printer{line->globals};
-  auto answer = carry_out(*line, printer);
-  return printer.print(answer ? *std::move(answer) : api::answer_from(answer.error()));
+  const auto answer = carry_out(*line, printer);
+  return answer ? printer.print(*answer) : printer.print(api::answer_from(answer.error()));
 }
 
 }  // namespace sshgate::cli

@@ -167,6 +167,7 @@ std::string option_name(const api::Parameter& parameter) {
 
 Result<CommandLine> parse_command_line(const Words& words) {
   static const api::Operation kNoVerb{.name = "sshgate"};
+  if (words == Words{"--setup"}) return parse_command_line({"init"});
   auto [leading, options_before, rest] = split_at_verb(words);
   const bool help_verb = !leading.empty() && leading.front() == "help";
   if (help_verb) leading.erase(leading.begin());
@@ -181,7 +182,9 @@ Result<CommandLine> parse_command_line(const Words& words) {
   line.globals = TRY(sort_words(kNoVerb, options_before)).globals;
   for (const auto& option : sorted.globals) line.globals[option.key()] = option.value();
   if (help_verb) line.globals["help"] = true;
-  if (!flag_at(line.globals, "help")) TRY(assign_positions(operation, sorted));
+  // In `run web-1 df -h` the -h is no plea for help.
+  const bool may_be_a_commands = sorted.short_option_last && sorted.positional.size() > 1;
+  if (!flag_at(line.globals, "help") || may_be_a_commands) TRY(assign_positions(operation, sorted));
   line.arguments = std::move(sorted.own);
   return line;
 }

@@ -46,6 +46,11 @@ std::vector<Spelling> spellings_of(const api::Operation& operation) {
   return spellings;
 }
 
+std::string see_help(const api::Operation& operation) {
+  return operation.summary.empty() ? "see `sshgate help`"
+                                   : fmt::format("see `sshgate help {}`", operation.name);
+}
+
 Failure unknown_option(const api::Operation& operation, const std::vector<Spelling>& spellings,
                        std::string_view typed) {
   std::vector<std::string> names;
@@ -60,7 +65,7 @@ Failure unknown_option(const api::Operation& operation, const std::vector<Spelli
               fmt::format("`{}` has no option {}", operation.name, quote(typed)),
               near            ? fmt::format("did you mean {}?", *near)
               : runs_commands ? "put `--` before the command, so that its options stay its own"
-                              : fmt::format("see `sshgate help {}`", operation.name));
+                              : see_help(operation));
 }
 
 Result<> store_option(SortedWords& sorted, const Spelling& spelling, const char* text) {
@@ -135,7 +140,7 @@ Result<SortedWords> sort_words(const api::Operation& operation,
     if (spelling == spellings.end()) return unknown_option(operation, spellings, typed);
     if (found == ':' || found == '?') {
       return fail(ErrorCode::invalid, typed + (found == ':' ? " needs a value" : " takes no value"),
-                  fmt::format("see `sshgate help {}`", operation.name));
+                  see_help(operation));
     }
     sorted.short_option_last |= !spelling->is_long();
     TRY(store_option(sorted, *spelling, optarg));

@@ -81,7 +81,7 @@ json::object Printer::chosen_fields(const api::Answer& answer) const {
   return only_fields(api::public_json(answer), fields_);
 }
 
-int Printer::print(api::Answer answer) {
+int Printer::print(const api::Answer& answer) {
   constexpr int kUnfaithfulCopy = 3;
   constexpr int kNoRemoteCode = 255;  // As ssh has it.
   if (json_) {

@@ -16,7 +16,7 @@ class Printer {
   [[nodiscard]] client::Listener listener();
 
   // Returns the process's exit code.
-  [[nodiscard]] int print(api::Answer answer);
+  [[nodiscard]] int print(const api::Answer& answer);
 
  private:
   void write(Stream stream, std::string_view bytes);

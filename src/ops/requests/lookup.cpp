@@ -1,6 +1,7 @@
 #include "ops/requests/lookup.hpp"
 
 #include "base/utf8.hpp"
+#include "gate/consent.hpp"
 #include "gate/requests.hpp"
 #include "ops/jobs/collector.hpp"
 
@@ -16,6 +17,7 @@ Result<Found> find_at_hand(const gate::Call& call) {
   const unsigned uid = call.caller.uid;
   // In the order of a request's life, so that one that is moving on is not missed.
   const auto exclusive = call.services.approvals.lock();
+  gate::close_stale_approvals(call.services);
   if (auto approval = call.services.approvals.find(id); approval && approval->uid == uid) {
     return *std::move(approval);
   }

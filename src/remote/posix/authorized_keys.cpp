@@ -67,7 +67,7 @@ Result<bool> install_key(const Access& access, const AuthorizedKey& entry) {
 }
 
 Result<std::optional<std::string>> remove_key(const Access& access, const AuthorizedKey& entry) {
-  const auto backup =
+  auto backup =
       fmt::format(".{}-{}.bak", format_time(unix_time_ms()).substr(0, 10), random_token(6));
   if (!TRY(edit_authorized_keys(access, entry, kRemoveKeyScript, backup))) return std::nullopt;
   return backup;

@@ -129,6 +129,22 @@ TEST_F(Approvals, ChangedPolicyOrAddressVoidsIt) {
   EXPECT_EQ(runs(), 0U);
 }
 
+TEST_F(Approvals, APolicyEditLeavesNoRequestWaitingInVain) {
+  const std::string id = pending(change());
+  gateway.set_policy("mode: ask # edited\n");
+  EXPECT_THAT(gateway.call({"approvals"}).out, Not(HasSubstr(id)));
+  EXPECT_THAT(gateway.call({"wait", id}).err, HasSubstr("make the call again"));
+}
+
+TEST_F(Approvals, TheApproverSeesAllButTheVaultsValues) {
+  auto set = gateway.invocation({"secret", "set", "web", "--kind", "sudo", "--stdin"});
+  set.input = "vault-value-1\n";
+  ASSERT_EQ(run_program(set).exit_code, 0);
+  pending({"run", "web", "--", "PASSWORD=in-plain-sight touch vault-value-1"});
+  EXPECT_THAT(to_json(gateway.json({"approvals"})),
+              testing::AllOf(HasSubstr("in-plain-sight"), Not(HasSubstr("vault-value-1"))));
+}
+
 TEST_F(Approvals, StdinIsShownBoundAndKept) {
   auto invocation = gateway.invocation({"--json", "run", "web", "-i", "--", "cat >> ~/ran"});
   invocation.input = "first\n  host     forged\n";
