@@ -44,10 +44,13 @@ test::Invocation Lab::ssh(const Words& words) const {
 
 test::Invocation Lab::sshgate(const Words& words) const { return gateway.invocation(words); }
 
-double Lab::daemon_memory(const std::string& field) const {
-  const auto status =
-      test::must(os::read_file(fmt::format("/proc/{}/status", gateway.daemon_pid()), SIZE_MAX));
+double memory_of(int pid, const std::string& field) {
+  const auto status = test::must(os::read_file(fmt::format("/proc/{}/status", pid), SIZE_MAX));
   return std::stod(status.substr(status.find(field + ':') + field.size() + 1)) / 1024;
+}
+
+double Lab::daemon_memory(const std::string& field) const {
+  return memory_of(gateway.daemon_pid(), field);
 }
 
 void Lab::close_ssh_masters() const {

@@ -27,7 +27,6 @@ class Lab {
   [[nodiscard]] test::Invocation ssh(const Words& words) const;
   [[nodiscard]] test::Invocation sshgate(const Words& words) const;
 
-  // Of the daemon, in MiB. `field` is VmRSS or VmHWM, the peak.
   [[nodiscard]] double daemon_memory(const std::string& field) const;
 
   void close_ssh_masters() const;
@@ -39,6 +38,9 @@ class Lab {
   Duration round_trip_;
   std::optional<test::Relay> relay_;
 };
+
+// In MiB. `field` is VmRSS or VmHWM, the peak.
+[[nodiscard]] double memory_of(int pid, const std::string& field);
 
 [[nodiscard]] Trial trial_of(test::Invocation invocation);
 

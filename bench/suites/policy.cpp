@@ -74,8 +74,9 @@ void bench_policy() {
                50);
   print_figure("The same with 1,000 rules", median_over_lines(policy_with_rules(1000)), "µs", 1000);
   const double tenth = milliseconds_for_script(policy, (1U << 20U) / 10);
-  print_figure("A 1 MiB script, against 15 times a tenth of it",
-               milliseconds_for_script(policy, 1U << 20U), "ms", 15 * tenth);
+  const double whole = milliseconds_for_script(policy, 1U << 20U);
+  print_figure(fmt::format("A 1 MiB script ({:.0f} ms), against a tenth of it", whole),
+               whole / tenth, "times", 15);
   print_figure("Refusing text past the size limit",
                microseconds_to_judge(policy, std::string(policy::shell::kMaxTextBytes + 1, 'a')),
                "µs", 1000);

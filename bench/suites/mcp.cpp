@@ -1,0 +1,109 @@
+// The MCP server beside ssh-mcp from npm, which scripts/bench installs.
+
+#include <fmt/core.h>
+
+#include "base/text.hpp"
+#include "bench/lab.hpp"
+#include "support/locations.hpp"
+
+namespace sshgate::bench {
+namespace mcp_suite {
+namespace {
+
+// ssh-mcp leaves Nagle's algorithm on, which would cost it 80 ms a call.
+constexpr std::string_view kForceNoDelay = R"js(
+const { Socket } = require("node:net");
+const connect = Socket.prototype.connect;
+Socket.prototype.connect = function (...args) { return connect.apply(this, args).setNoDelay(true); };
+)js";
+
+double milliseconds_of(const std::function<void()>& work) {
+  const auto start = Clock::now();
+  work();
+  return std::chrono::duration<double, std::milli>{Clock::now() - start}.count();
+}
+
+class Server {
+ public:
+  explicit Server(test::Invocation invocation) : child_(kept_open(std::move(invocation))) {
+    ask("initialize", {{"protocolVersion", "2025-11-25"},
+                       {"capabilities", json::object{}},
+                       {"clientInfo", json::object{{"name", "bench"}, {"version", "1"}}}});
+    child_.write(R"({"jsonrpc":"2.0","method":"notifications/initialized"})"
+                 "\n");
+    tools_bytes = ask("tools/list", {}).size();
+  }
+
+  Trial call(const std::string& tool, const json::object& arguments) {
+    const json::object params = {{"name", tool}, {"arguments", arguments}};
+    return [this, params] { return milliseconds_of([&] { ask("tools/call", params); }); };
+  }
+
+  [[nodiscard]] double memory() const { return memory_of(child_.pid(), "VmRSS"); }
+
+  std::size_t tools_bytes = 0;
+
+ private:
+  static test::Invocation kept_open(test::Invocation invocation) {
+    invocation.keep_input_open = true;
+    return invocation;
+  }
+
+  std::string ask(std::string_view method, const json::object& params) {
+    const json::object request = {
+        {"jsonrpc", "2.0"}, {"id", ++last_id_}, {"method", method}, {"params", params}};
+    child_.write(to_json(request) + '\n');
+    std::string reply = child_.read_through("\n");
+    if (!contains(reply, R"("result":)") || contains(reply, R"("isError":true)")) {
+      throw std::runtime_error(reply);
+    }
+    return reply;
+  }
+
+  test::Child child_;
+  int last_id_ = 0;
+};
+
+Trial first_listing(const test::Invocation& invocation) {
+  return [invocation] {
+    std::optional<Server> server;
+    return milliseconds_of([&] { server.emplace(invocation); });
+  };
+}
+
+}  // namespace
+}  // namespace mcp_suite
+
+void bench_mcp() {
+  using mcp_suite::first_listing;
+  const Lab lab{Duration{0}};
+  const auto ours = lab.sshgate({"mcp"});
+  auto theirs = ours;
+  theirs.argv = {"node",
+                 "--require",
+                 lab.gateway.workspace().write("no_delay.cjs", mcp_suite::kForceNoDelay),
+                 test::source_path(".cache/peers/node_modules/ssh-mcp/build/index.js"),
+                 "--host=127.0.0.1",
+                 fmt::format("--port={}", lab.port()),
+                 "--user=" + test::Sshd::user(),
+                 "--key=" + lab.server.identity_file()};
+  print_comparison_heading();
+  const auto starts = race({first_listing(ours), first_listing(theirs)}, 7, Duration{100});
+  print_comparison("Start to first `tools/list`", starts[0], "ssh-mcp", starts[1], 0.5);
+
+  mcp_suite::Server our_server{ours};
+  mcp_suite::Server their_server{theirs};
+  const std::vector calls = {our_server.call("ssh_inspect", {{"host", "web"}, {"command", "pwd"}}),
+                             their_server.call("read-command", {{"command", "pwd"}})};
+  std::ignore = race(calls, 3, Duration{200});
+  const auto times = race(calls, 21, Duration{200});
+  print_comparison("`pwd`, 200 ms apart, loopback", times[0], "ssh-mcp, TCP_NODELAY forced",
+                   times[1], 0.5);
+  print_figure_heading();
+  print_figure("Start to first `tools/list`", starts[0], "ms", 10);
+  print_figure("All tools", static_cast<double>(our_server.tools_bytes) / 1000, "KB", 8);
+  print_figure(fmt::format("Front and daemon (ssh-mcp: {:.0f} MiB)", their_server.memory()),
+               our_server.memory() + lab.daemon_memory("VmRSS"), "MiB", 25);
+}
+
+}  // namespace sshgate::bench
