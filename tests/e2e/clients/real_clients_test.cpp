@@ -27,6 +27,9 @@ class RealClients : public testing::Test {
 };
 
 TEST_F(RealClients, TheOfficialClientWorksInBothEras) {
+  if (const auto version = output_of({node, "--version"}); version < "v20") {
+    GTEST_SKIP() << "the client needs Node 20, and this is " << version;
+  }
   gateway.add_host("web-1", sshd, "mode: ask");
   expect_to_pass("official_client.test.js");
   EXPECT_TRUE(sshd.home().exists("2025-11-25") && sshd.home().exists("2026-07-28"));
