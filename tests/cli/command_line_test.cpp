@@ -51,6 +51,7 @@ TEST(CommandLine, AMistakeNamesTheWayOut) {
       {{"run", "web", "ls", "-la"}, "put `--` before the command"},
       {{"run", "web", "ls", "-d", "/srv"}, "put `--` before the command"},
       {{"run", "web", "df", "-h"}, "put `--` before the command"},
+      {{"upload", "web", "-r", "dist", "/srv/www"}, "all by position or all by name"},
       {{"--frob"}, "see `sshgate help`"},
       {{"run", "web", "rm", "a"}, "put `--` before the command"},
       {{"status", "r_1", "r_2"}, "has no use for \"r_2\""}};

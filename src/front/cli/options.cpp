@@ -3,6 +3,7 @@
 #include <getopt.h>
 
 #include <algorithm>
+#include <functional>
 
 #include <fmt/core.h>
 
@@ -68,6 +69,21 @@ Failure unknown_option(const api::Operation& operation, const std::vector<Spelli
                               : see_help(operation));
 }
 
+bool is_last_of_several(const api::Operation& operation, const api::Parameter& parameter) {
+  const auto& all = operation.parameters;
+  const auto last =
+      std::find_if(all.rbegin(), all.rend(), std::mem_fn(&api::Parameter::positional));
+  return std::ranges::count(all, true, &api::Parameter::positional) > 2 && &*last == &parameter;
+}
+
+// scp's habit, `upload web-1 -r dist /srv/www`, would otherwise swap the two paths.
+Failure mixed_forms(const api::Operation& operation, std::string_view option) {
+  return fail(
+      ErrorCode::invalid,
+      fmt::format("{} takes a path, so the word after that is ambiguous", option),
+      fmt::format("give the paths all by position or all by name; {}", see_help(operation)));
+}
+
 Result<> store_option(SortedWords& sorted, const Spelling& spelling, const char* text) {
   auto& slot = (spelling.global ? sorted.globals : sorted.own)[spelling.parameter->name];
   if (spelling.parameter->type == api::ValueType::texts) {
@@ -116,6 +132,7 @@ Result<SortedWords> sort_words(const api::Operation& operation,
   argv.push_back(nullptr);
 
   SortedWords sorted;
+  std::string names_last_position;  // A short option that did.
   optind = 0;
   for (int at = 1;; at = optind) {
     const int found =
@@ -125,6 +142,7 @@ Result<SortedWords> sort_words(const api::Operation& operation,
       return sorted;
     }
     if (found == 1) {
+      if (!names_last_position.empty()) return mixed_forms(operation, names_last_position);
       sorted.positional.emplace_back(optarg);
       sorted.short_option_last = false;
       continue;
@@ -143,6 +161,9 @@ Result<SortedWords> sort_words(const api::Operation& operation,
                   see_help(operation));
     }
     sorted.short_option_last |= !spelling->is_long();
+    if (!spelling->is_long() && is_last_of_several(operation, *spelling->parameter)) {
+      names_last_position = typed;
+    }
     TRY(store_option(sorted, *spelling, optarg));
   }
 }
