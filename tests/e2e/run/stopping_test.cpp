@@ -108,10 +108,16 @@ TEST(Links, ALineCutShortByTheLinkRunsNothing) {
   const Gateway gateway;
   gateway.add_host("web", server, "", relay.port());
   ASSERT_EQ(gateway.call(OneHost::words("true")).exit_code, 0);
-  gateway.workspace().write("script.sh", "touch ~/ran\n" + std::string(400'000, '#'));
+  gateway.workspace().write(
+      "script.sh", "echo began >> ~/ran\n" + std::string(400'000, '#') + "\necho ended >> ~/ran\n");
   relay.cut_after(200'000);
-  EXPECT_EQ(gateway.call({"run", "web", "--command-file", "script.sh"}).exit_code, 4);
-  EXPECT_EQ(gateway.call(OneHost::words("sleep 0.5; ls ~")).out, "");
+  const auto finished = gateway.call({"run", "web", "--command-file", "script.sh"});
+  // If its end had not yet left when the link went, it is sent again whole.
+  const bool sent_again = finished.exit_code == 0;
+  EXPECT_TRUE(sent_again || finished.exit_code == 4) << finished;
+  EXPECT_EQ(gateway.call(OneHost::words("sleep 0.5; cat ~/ran")).out,
+            sent_again ? "began\nended\n" : "");
+  EXPECT_GE(relay.connections_accepted(), 2) << "the link was never cut";
 }
 
 TEST(Links, ARestartOrADeadSpareCostsOnlyTime) {
