@@ -39,6 +39,8 @@ class Copier {
     return result.has_value();
   }
 
+  // Such a file is synced first, or a crash after its rename could lose both old and new.
+  [[nodiscard]] bool replaces(std::size_t file) const { return plan_.files[file].target.exists(); }
   [[nodiscard]] std::string part_of(const Item& item) const;
   [[nodiscard]] static Attributes attributes_for(const Item& item);
   // The local file of a piece, kept open for the stripe's next one.

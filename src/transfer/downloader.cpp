@@ -1,5 +1,6 @@
 #include <set>
 
+#include "base/os/disk_hints.hpp"
 #include "base/os/tree.hpp"
 #include "base/utf8.hpp"
 #include "transfer/copier.hpp"
@@ -7,6 +8,8 @@
 
 namespace sshgate::transfer {
 namespace {
+
+constexpr std::uint64_t kReservedAhead = 16 * kPieceBytes;
 
 class Downloader final : public Copier {
  public:
@@ -58,6 +61,7 @@ class Downloader final : public Copier {
       if (succeeded(file, parts[i]) &&
           succeeded(file, write_at(parts[i]->get(), 0, loaded[arrived[i]]->bytes, paths[i])) &&
           succeeded(file, confirm_written(parts[i]->get(), paths[i]))) {
+        if (replaces(file)) os::expect_sync(parts[i]->get(), 0, loaded[arrived[i]]->bytes.size());
         written.push_back(file);
       }
     }
@@ -72,6 +76,10 @@ class Downloader final : public Copier {
     if (!succeeded(file, part)) {
       stripe.under_way -= piece.bytes;
       return;
+    }
+    if (piece.offset % kReservedAhead == 0) {
+      os::expect_writes((*part)->get(), piece.offset,
+                        std::min(kReservedAhead, item.source.size - piece.offset));
     }
     const auto written = std::make_shared<Result<>>();
     auto sink = [written, fd = *part, name = part_of(item)](std::uint64_t at,
@@ -93,6 +101,7 @@ class Downloader final : public Copier {
     const auto file = piece.files.front();
     const auto& source = plan_.files[file].source;
     if (end.length < piece.bytes) return schedule_.fail_file(file, changed_while_read(file));
+    if (replaces(file)) os::expect_sync(part, piece.offset, piece.bytes);
     std::unique_lock lock{mutex_};
     if (end.info.size != source.size || end.info.modified != source.modified) touched_.insert(file);
     if (!completes_file(piece)) return;

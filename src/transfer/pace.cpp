@@ -21,7 +21,7 @@ Pace pace_for(std::optional<std::chrono::microseconds> round_trip, bool beside_c
   const auto stripes =
       std::clamp((wanted + kServerWindow - 1) / kServerWindow, kFewestStripes, kMostStripes);
   const auto depth = std::clamp(std::bit_ceil(wanted / stripes),
-                                beside_commands ? kSmallestPiece : kServerWindow, kServerWindow);
+                                beside_commands ? kSmallestPiece : kPieceBytes, kServerWindow);
   return {.stripes = stripes, .depth = depth, .piece = std::max(depth / 2, kSmallestPiece)};
 }
 

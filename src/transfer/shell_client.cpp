@@ -295,12 +295,14 @@ ${d%/}/$o" ] && [ "$PWD" = "$d" ] || { echo 'a link has appeared in its path' >&
 }
 
 // An archive holds each attribute, ACLs among them, in a record whose name starts with SCHILY.
+// GNU tar's status 1 says only that a file changed, as a directory does when it gains a part file.
 void ShellClient::are_bare(std::span<const std::string> paths, Done<bool> done) {
   std::set<std::string> operands;
   for (const auto& path : paths) operands.insert({operand(path), operand(os::parent_of(path))});
   const auto script = fmt::format(
       "{{ TAR_OPTIONS= tar -cPf - --xattrs --xattrs-include='*' --no-recursion --no-unquote {} || "
-      "echo SCHILY.; }} | grep -acF SCHILY. || :",
+      "{{ [ $? = 1 ] && tar --version | grep -q GNU; }} || echo SCHILY.; }} | grep -acF SCHILY. || "
+      ":",
       fmt::join(operands, " "));
   auto on_answer = [done = std::move(done)](const Answer& answer) {
     done(answer.output.map([](std::string_view count) { return count == "0\n"; }));

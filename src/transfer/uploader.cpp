@@ -148,9 +148,6 @@ class Uploader final : public Copier {
     return succeeded(file, written) && *written == Written::done;
   }
 
-  // Such a file is synced first, or a crash after its rename could lose both old and new.
-  [[nodiscard]] bool replaces(std::size_t file) const { return plan_.files[file].target.exists(); }
-
   [[nodiscard]] Error refusal_of(std::size_t file) const {
     return write_refused(plan_.target_of(plan_.files[file]));
   }

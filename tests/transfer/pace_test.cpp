@@ -21,7 +21,7 @@ TEST(Pace, KeepsUnderWayWhatTheDistanceNeeds) {
     std::uint64_t depth_kib;
   } cases[] = {
       {"an unknown distance counts as far", std::nullopt, true, 8, 2048},
-      {"a near host needs few channels", 100us, false, 2, 2048},
+      {"a near host needs few channels", 100us, false, 2, 1024},
       {"and has short queues beside commands", 100us, true, 2, 256},
       {"but never shorter than the distance needs", 2ms, true, 2, 1024},
       {"channels grow with the distance", 10ms, false, 5, 2048},

@@ -17,7 +17,7 @@ namespace {
 constexpr int kSilentIntervalsAllowed = 3;
 // How late a keepalive's answer may be before new work goes to a fresh connection.
 constexpr Duration kKeepaliveGrace = std::chrono::seconds{5};
-constexpr std::size_t kMostBytesPerTurn = std::size_t{256} << 10;
+constexpr std::size_t kMostBytesPerTurn = std::size_t{1} << 20;
 constexpr std::size_t kUsualPacketBytes = std::size_t{32} << 10;
 constexpr std::chrono::milliseconds kNearRoundTrip{5};
 constexpr Duration kListenCheckInterval{5};

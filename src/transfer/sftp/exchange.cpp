@@ -1,6 +1,7 @@
 #include "transfer/sftp/exchange.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 namespace sshgate::transfer::sftp {
@@ -11,9 +12,11 @@ constexpr std::size_t kMaxOpenHandles = 64;
 constexpr std::size_t kMaxNoise = 256 * 1024;
 constexpr std::uint64_t kLargestTransfer = 256 * 1024;
 
-std::uint32_t usable_limit(std::uint64_t stated) {  // Zero states no limit.
-  return static_cast<std::uint32_t>(
-      stated == 0 ? Features{}.max_read : std::clamp<std::uint64_t>(stated, 512, kLargestTransfer));
+// Zero states no limit. A power of two keeps each write on whole pages of the file.
+std::uint32_t usable_limit(std::uint64_t stated) {
+  if (stated == 0) return Features{}.max_read;
+  return std::bit_floor(
+      static_cast<std::uint32_t>(std::clamp<std::uint64_t>(stated, 512, kLargestTransfer)));
 }
 
 }  // namespace
