@@ -55,6 +55,8 @@ LimitCORE=0
 KillMode=mixed
 
 ProtectSystem=strict
+# With the other settings here, "strict" leaves these writable.
+ReadOnlyPaths=/run -/dev/shm -/dev/mqueue
 ReadWritePaths={home}
 ProtectHome=yes
 PrivateTmp=yes
@@ -140,6 +142,10 @@ void plan_service(Plan& plan, const std::string& daemon) {
     if (changed || !listening) {
       plan.add_command("systemctl daemon-reload && systemctl enable --now sshgate.socket");
     }
+    if (changed && listening) {
+      plan.notes.emplace_back(
+          "a daemon that runs keeps its old sandbox until `systemctl restart sshgate`");
+    }
     return;
   }
   if (!listening) {
@@ -162,7 +168,10 @@ void plan_removing_service(Plan& plan) {
       return Result<>{};
     });
   }
-  if (runs_systemd()) plan.add_command("systemctl daemon-reload");
+  // A unit that has failed stays listed even without its file.
+  if (runs_systemd()) {
+    plan.add_command("systemctl daemon-reload && systemctl reset-failed 'sshgate.*'");
+  }
 }
 
 }  // namespace sshgate::isolation

@@ -98,6 +98,8 @@ TEST_F(IsolatedSetUp, WritesAHardenedServiceThatItsSocketStarts) {
   ok("root",
      "systemd-analyze security --offline=yes --threshold=15 "
      "/etc/systemd/system/sshgate.service");
+  EXPECT_THAT(ok("root", "grep ^ReadOnlyPaths= /etc/systemd/system/sshgate.service"),
+              AllOf(HasSubstr("/run "), HasSubstr("/dev/shm")));
 
   Child manager{invocation("root", R"(cd /etc/systemd/system; of() { sed -n "s/^$1=//p" sshgate.*; }
       exec systemd-socket-activate -l $(of ListenStream) -E ASAN_OPTIONS setpriv --no-new-privs \
@@ -105,8 +107,12 @@ TEST_F(IsolatedSetUp, WritesAHardenedServiceThatItsSocketStarts) {
   manager.read_through("Listening");
   ok("root", "chmod $(sed -n s/^SocketMode=//p /etc/systemd/system/sshgate.socket) /run/sshgate/*");
   EXPECT_EQ(ok("agent1", "sshgate run web -- id -un"), "deploy\n");
+  EXPECT_THAT(
+      ok("root", "echo >> /etc/systemd/system/sshgate.service; sshgate init --isolated 2>&1"),
+      HasSubstr("systemctl restart sshgate"));
   ok("root", "SUDO_USER=admin1 sshgate init --isolated --undo");
-  EXPECT_THAT(ok("root", "cat /run/asked"), HasSubstr("disable --now sshgate.socket"));
+  EXPECT_THAT(ok("root", "cat /run/asked"),
+              AllOf(HasSubstr("disable --now sshgate.socket"), HasSubstr("reset-failed")));
   EXPECT_EQ(manager.finish().exit_code, 0);
 }
 
