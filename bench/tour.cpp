@@ -23,12 +23,15 @@ std::vector<Step> policy_steps() {
   };
   return {{"policy test", {{"host", "web"}, {"command", "df -h | sort -k5 && ls /srv"}}},
           {"policy show"},
+          {"policy mode", {{"mode", "trusted"}}},
+          {"policy edit"},
           {"policy rule add", rule({{"name", "deploys"}})},
           {"policy rule update", {{"rule", "deploys"}, {"priority", 5}}},
           {"policy rule ls"},
           {"policy rule rm", {{"rule", "deploys"}}},
           {"policy group add", {{"group", "preset"}}},
           {"policy group rule add", rule({{"group", "preset"}})},
+          {"policy group rule update", {{"group", "preset"}, {"rule", "0"}, {"priority", 5}}},
           {"policy group rule ls", {{"group", "preset"}}},
           {"policy group ls"},
           {"policy host rule add", {{"host", "web"}, {"from_group", "preset"}}},
@@ -39,6 +42,7 @@ std::vector<Step> policy_steps() {
           {.verb = "policy host rule add",
            .arguments = {{"host", "web"}, {"cmd_regex", "^halt"}, {"action", "deny"}},
            .timed = false},
+          {"policy host rule update", {{"host", "web"}, {"rule", "0"}, {"priority", 5}}},
           {"policy host rule rm", {{"host", "web"}, {"rule", "0"}}},
           {"policy host rm", {{"host", "web"}}},
           {"policy group rule rm", {{"group", "preset"}, {"rule", "0"}}},
@@ -67,6 +71,7 @@ std::vector<Step> approval_steps() {
 Tour::Tour(int scale) : scale_(scale) {
   write_big_log(lab_.gateway.home().path(),
                 {.records = kRecordsOfTour * static_cast<std::uint64_t>(scale)});
+  lab_.gateway.environment["VISUAL"] = "sed -i '$a# edited'";
   fill_settings();
   fill_files();
 }
@@ -229,13 +234,17 @@ std::vector<Step> Tour::operator_steps() const {
           {"completions", {{"shell", "bash"}, {"line", "sshgate run node-1"}}},
           {"manual"},
           {"passphrase set", {{"stdin", true}}},
+          {"edit-config", {{"no_browser", true}}},
+          {"stop-editor"},
           with_passphrase("secret seal"),
           with_passphrase("secret lock"),
           with_passphrase("secret unlock"),
           with_passphrase("secret unseal"),
           with_passphrase("passphrase rm"),
           {"init", {{"no_passphrase", true}}},
-          {"daemon status"}};
+          {"daemon status"},
+          {"daemon stop"},
+          {.verb = "host test", .arguments = {{"host", "web"}}, .timed = false}};
 }
 
 std::vector<Step> Tour::steps() const {

@@ -56,6 +56,8 @@ struct Operation {
   bool runs_in_front = false;
   // With no daemon running, the answer is that none runs.
   bool starts_no_daemon = false;
+  // The front returns only once the daemon has gone.
+  bool ends_daemon = false;
   // Used by a front for its own ends: no verb, no tool, no help.
   bool internal = false;
   // Without this argument, the command line passes its standard input on unasked.

@@ -13,6 +13,7 @@
 #include "gate/front.hpp"
 #include "gate/intent.hpp"
 #include "gate/job.hpp"
+#include "gate/local_places.hpp"
 #include "gate/services.hpp"
 #include "gate/settings.hpp"
 #include "permit/permit.hpp"
@@ -46,6 +47,7 @@ struct Call {
   os::Fd input;  // From `stdin` or `input`, or as it was stored for an approval. Often none.
   Deadline answer_by = kNoDeadline;  // From `wait`: when the caller wants to hear something.
   bool resumes = false;              // `wait` is running the approved request that `job` names.
+  std::shared_ptr<PlacesOfCall> places = std::make_shared<PlacesOfCall>();
 
   // Judges the intent, consumes an approval if it needs one, and writes the audit record. A
   // refusal or a pending request is the error, to be returned as it is. Call it once. The closing

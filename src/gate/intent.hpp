@@ -45,11 +45,15 @@ struct UseLocalPath {
   enum class Use {
     read,
     write,
+    discard,   // Write over what no backup can hold.
     redirect,  // Read where the caller's shell could as well have written `< file`.
   };
   std::string path;  // Absolute, links resolved: from Front::resolve_path.
   Use use = Use::read;
   bool recursive = false;
+  const inventory::Host* source = nullptr;  // Of the new content. A trusted one may discard.
+
+  [[nodiscard]] bool writes() const { return use == Use::write || use == Use::discard; }
 };
 
 // Allowed for the operator. Anyone else's waits for approval.

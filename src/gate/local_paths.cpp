@@ -74,7 +74,7 @@ bool is_forbidden(const LocalPlaces& places, std::string_view path, bool recursi
 
 policy::Part judge_local_path(const LocalPlaces& places, const UseLocalPath& use) {
   using policy::Verdict;
-  const bool writes = use.use == UseLocalPath::Use::write;
+  const bool writes = use.writes();
   policy::Part part{.text = use.path, .effect = writes ? "writes the local " + use.path : ""};
   const auto decide = [&](Verdict verdict, const char* rule, const char* reason) {
     part.verdict = verdict;
@@ -93,6 +93,9 @@ policy::Part judge_local_path(const LocalPlaces& places, const UseLocalPath& use
   }
   if (writes && is_obeyed_locally(std::string_view{use.path}.substr(places.workspace.size()))) {
     return decide(Verdict::ask, "local:executed", "programs on this machine run or obey that file");
+  }
+  if (use.use == UseLocalPath::Use::discard) {
+    return decide(Verdict::ask, "local:no-undo", "what it overwrites is too large to back up");
   }
   return decide(Verdict::allow, "local:workspace", "it lies in the working directory");
 }

@@ -9,7 +9,8 @@
 #include "base/os/glob.hpp"
 #include "base/os/links.hpp"
 #include "base/text.hpp"
-#include "ssh/config/config_files.hpp"
+#include "gate/ssh_configs.hpp"
+#include "ssh/config/host_config.hpp"
 
 namespace sshgate::gate {
 namespace {
@@ -24,49 +25,20 @@ void collect_login_files(const std::vector<ssh::Directive>& file, std::set<std::
   }
 }
 
-class SshConfigs : public Resident {
- public:
-  explicit SshConfigs(Services& /*services*/) {}
-
-  // While the files are broken, what they last said stands.
-  std::set<std::string> written_for(const std::string& home) {
-    const std::lock_guard lock{mutex_};
-    auto& known = by_home_[home];
-    if (known.files && known.files->is_current()) return known.written;
-    if (auto files = ssh::ConfigFiles::read(home)) {
-      known = {.files = *std::move(files)};
-      for (const auto& file : known.files->files()) collect_login_files(file, known.written);
-    }
-    return known.written;
-  }
-
- private:
-  struct Known {
-    std::optional<ssh::ConfigFiles> files;
-    std::set<std::string> written;
-  };
-
-  std::mutex mutex_;
-  std::map<std::string, Known> by_home_;
-};
-
 // Tokens that depend on the host become a star.
 std::string as_pattern(std::string_view written, const std::string& home, const Call& call) {
   std::string pattern;
   for (std::size_t at = 0; at < written.size(); ++at) {
-    const auto rest = written.substr(at);
-    const auto end = rest.starts_with("${") ? rest.find('}') : std::string_view::npos;
-    if (end != std::string_view::npos) {
-      const std::string name{rest.substr(2, end - 2)};
-      pattern += name == "HOME" ? home : call.front.environment_variable(name).value_or("*");
-      at += end;
-    } else if (rest.size() > 1 && rest[0] == '%') {
-      pattern += rest[1] == 'd' ? home : rest[1] == '%' ? "%" : "*";
-      ++at;
+    if (written[at] != '%' || at + 1 == written.size()) {
+      pattern += written[at];
     } else {
-      pattern += rest[0];
+      const char token = written[++at];
+      pattern += token == 'd' ? home : token == '%' ? "%" : "*";
     }
   }
+  pattern = *ssh::expand_variables(std::move(pattern), [&](const std::string& name) {
+    return name == "HOME" ? home : call.front.environment_variable(name).value_or("*");
+  });
   return os::absolute_path(pattern, home, home);
 }
 
@@ -75,8 +47,12 @@ std::string as_pattern(std::string_view written, const std::string& home, const 
 std::vector<std::string> login_files_in_ssh_config(const Call& call) {
   const auto& stated = call.caller.origin.user_home;
   const auto home = stated.empty() ? accounts::user_of(::geteuid()).home : stated;
+  std::set<std::string> all_written;
+  if (const auto config = call.services.resident<SshConfigs>().last_sound(home)) {
+    for (const auto& file : config->files()) collect_login_files(file, all_written);
+  }
   std::vector<std::string> paths;
-  for (const auto& written : call.services.resident<SshConfigs>().written_for(home)) {
+  for (const auto& written : all_written) {
     const auto pattern = as_pattern(written, home, call);
     if (!contains(pattern, "*")) {
       paths.push_back(pattern);

@@ -109,7 +109,7 @@ struct Statement::Describer {
   Rows operator()(const ChangeSetting& change) const { return {{"setting", change.description}}; }
 
   Rows operator()(const UseLocalPath& use) const {
-    return {{use.use == UseLocalPath::Use::write ? "writes" : "reads",
+    return {{use.writes() ? "writes" : "reads",
              fmt::format("the local {}{}", use.path, use.recursive ? " and all below it" : "")}};
   }
 };

@@ -1,14 +1,12 @@
 #include "gate/verdicts.hpp"
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/core.h>
 
 #include "base/os/links.hpp"
 #include "base/utf8.hpp"
 #include "gate/local_mode.hpp"
-#include "gate/login_files.hpp"
 
 namespace sshgate::gate {
 namespace {
@@ -24,37 +22,6 @@ Judgement judgement_of(policy::Part part, bool only_reads, std::string next_step
   }
   judgement.parts.push_back(std::move(part));
   return judgement;
-}
-
-LocalPlaces local_places(const Call& call) {
-  const auto& origin = call.caller.origin;
-  const auto resolved = [&](const std::string& path) {
-    const std::string absolute = os::absolute_path(path, "/", origin.user_home);
-    if (path.empty()) return path;
-    // An isolated daemon looks at no path for a caller. A front that lies here exposes only what
-    // its own user can reach without sshgate.
-    return (call.services.isolated ? call.front.resolve_path(absolute)
-                                   : os::resolve_links(absolute))
-        .value_or(absolute);
-  };
-  const auto& home = call.services.home;
-  std::set<std::string> forbidden = {home.directory, "~/.ssh", "~/.sshgate"};
-  if (!call.services.isolated) {  // Else they are not the caller's to read, nor to know of.
-    forbidden.insert({home.inventory(), home.policy()});
-    for (const auto& host : call.settings->inventory.hosts()) {
-      for (const auto* path : {&host.identity_file, &host.known_hosts}) {
-        if (!path->empty())
-          forbidden.insert(os::absolute_path(*path, home.directory, origin.user_home));
-      }
-    }
-    for (auto& path : login_files_in_ssh_config(call)) forbidden.insert(std::move(path));
-  }
-  LocalPlaces places{.workspace = resolved(origin.directory),
-                     .user_home = resolved(origin.user_home)};
-  for (const auto& path : forbidden) {
-    if (!path.empty()) places.forbidden.push_back(resolved(path));
-  }
-  return places;
 }
 
 struct EffectJudge {
@@ -88,7 +55,8 @@ struct EffectJudge {
     known.lists_files = is_local();
     auto judgement =
         with_opt_in(call.settings->policy.judge(known, action), !action.elevated_to.empty());
-    return is_local() ? for_this_machine(std::move(judgement), local_places(call)) : judgement;
+    return is_local() ? for_this_machine(std::move(judgement), *call.places->find(call))
+                      : judgement;
   }
 
   Judgement operator()(const RunCommand& run) const {
@@ -122,9 +90,12 @@ struct EffectJudge {
     return judgement_of(std::move(part), false, "ask the operator to do it, or to change the mode");
   }
 
-  Judgement operator()(const UseLocalPath& use) const {
-    return judgement_of(judge_local_path(local_places(call), use),
-                        use.use != UseLocalPath::Use::write,
+  Judgement operator()(UseLocalPath use) const {
+    if (use.use == UseLocalPath::Use::discard && use.source != nullptr &&
+        call.settings->policy.mode_of(facts_of(*use.source)) == policy::Mode::trusted) {
+      use.use = UseLocalPath::Use::write;
+    }
+    return judgement_of(judge_local_path(*call.places->find(call), use), !use.writes(),
                         "use an ordinary file in the working directory");
   }
 

@@ -73,7 +73,7 @@ Result<api::Answer> handle(gate::Call& call) {
     return fail(ErrorCode::invalid, "--output takes the exact bytes of one host",
                 "name one host, and leave --pty out");
   }
-  const auto output = TRY(files::OutputFile::prepare(call, intent));
+  const auto output = TRY(files::OutputFile::prepare(call, fleet, intent));
   auto served_port = TRY(ServedPort::prepare(call, fleet, intent));
   const auto permit = TRY(call.admit(intent));
   if (served_port) TRY(served_port->open(call, permit));

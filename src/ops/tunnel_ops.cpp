@@ -6,7 +6,6 @@
 #include "ops/hosts/changes.hpp"
 #include "ops/reach/target.hpp"
 #include "ops/tunnels/starting.hpp"
-#include "ssh/local/local_channel.hpp"
 
 namespace sshgate::ops {
 namespace tunnels {
@@ -120,9 +119,9 @@ Result<api::Answer> start(gate::Call& call) {
   if (auto answer = TRY(already_open(call, opening))) return std::move(*answer);
 
   auto target = TRY(resolve_target(call, *named.host));
-  if (target.route.is_local()) return ssh::needs_a_server(target.route);
   const auto forward = opening.asked;
-  const auto permit = TRY(call.admit({.effects = {effect_of(opening, target)}}));
+  const auto effect = TRY(effect_of(opening, target));
+  const auto permit = TRY(call.admit({.effects = {effect}}));
   return opened(TRY(open_tunnel(call, permit, target, std::move(opening))), forward);
 }
 

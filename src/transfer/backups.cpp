@@ -155,7 +155,16 @@ void BackupWriter::discard() {
 void BackupWriter::amend(Amendment amendment) {
   const auto is_untouched = [&](const auto& one) { return amendment.untouched.contains(one.path); };
   const auto dropped = std::erase_if(files_, is_untouched) + std::erase_if(removed_, is_untouched);
-  if (dropped == 0 && amendment.added.empty() && amendment.directories.empty()) return;
+  if (dropped == 0 && amendment.left.empty() && amendment.added.empty() &&
+      amendment.directories.empty()) {
+    return;
+  }
+  for (auto& file : files_) {
+    if (auto known = amendment.left.extract(file.path)) {
+      file.after = known.mapped().after;
+      file.after_sha256 = std::move(known.mapped().after_sha256);
+    }
+  }
   const bool holds_content = !empty();
   std::ranges::move(amendment.added, std::back_inserter(files_));
   directories_ = std::move(amendment.directories);

@@ -1,6 +1,7 @@
 // What writes replaced, kept in sshgate's home so that they can be undone.
 #pragma once
 
+#include <map>
 #include <mutex>
 #include <set>
 #include <string>
@@ -54,6 +55,7 @@ class BackupWriter {
   // content, so it cannot fail.
   struct Amendment {
     std::set<std::string> untouched;
+    std::map<std::string, SavedFile> left;  // Their `after` and its hash, if not known beforehand.
     std::vector<SavedFile> added;
     std::vector<std::string> directories;  // Parents first.
   };

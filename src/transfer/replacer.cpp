@@ -42,20 +42,24 @@ std::uint16_t Replacer::count_links(const std::string& path, std::uint64_t size)
   return words.size() > 2 && words[2] == std::to_string(size) ? links_in(said) : 0;
 }
 
+ShellClient* Replacer::able_shell() {
+  if (!shell_ && !unable_) start("/");
+  return shell_ ? &dynamic_cast<ShellClient&>(shell_->client()) : nullptr;
+}
+
 std::vector<bool> Replacer::find_bare(const std::vector<std::string>& paths) {
   constexpr std::size_t kAtOnce = 200;
   const std::lock_guard lock{mutex_};
-  if (!shell_ && !unable_) start("/");
   std::vector<bool> bare(paths.size());
-  if (!shell_) return bare;
-  auto& client = dynamic_cast<ShellClient&>(shell_->client());
+  auto* const client = able_shell();
+  if (client == nullptr) return bare;
   for (std::size_t first = 0; first < paths.size(); first += kAtOnce) {
     const auto some = std::span{paths}.subspan(first, std::min(kAtOnce, paths.size() - first));
-    client.are_bare(some, [&bare, first, some](const Result<bool>& answer) {
+    client->are_bare(some, [&bare, first, some](const Result<bool>& answer) {
       std::fill_n(bare.begin() + static_cast<std::ptrdiff_t>(first), some.size(),
                   answer.value_or(false));
     });
-    shell_->pump_until([&] { return client.output().empty(); });
+    shell_->pump_until([&] { return client->output().empty(); });
   }
   shell_->settle();
   return bare;
@@ -63,18 +67,17 @@ std::vector<bool> Replacer::find_bare(const std::vector<std::string>& paths) {
 
 std::vector<Result<bool>> Replacer::try_in_shell(const std::vector<Succession>& due) {
   const std::lock_guard lock{mutex_};
-  if (!shell_ && !unable_) start("/");
   std::vector<Result<bool>> results(due.size(), false);
-  if (!shell_) {
+  auto* const client = able_shell();
+  if (client == nullptr) {
     if (files_.access().stop.requested()) results.assign(due.size(), fail(cancellation()));
     return results;
   }
-  auto& client = dynamic_cast<ShellClient&>(shell_->client());
   auto next = results.begin();
   for (const auto& succession : due) {
     const auto result = next++;
-    client.succeed(succession, files_.options().elevation.has_value(),
-                   [result](Result<bool> answer) { *result = std::move(answer); });
+    client->succeed(succession, files_.options().elevation.has_value(),
+                    [result](Result<bool> answer) { *result = std::move(answer); });
   }
   shell_->settle();
   return results;

@@ -13,6 +13,7 @@
 namespace sshgate::transfer {
 
 class RemoteFiles;
+class ShellClient;
 
 // Safe to call from any thread.
 class Replacer {
@@ -37,6 +38,7 @@ class Replacer {
  private:
   // Returns what `ls -l` says of the path.
   std::string start(const std::string& path);
+  [[nodiscard]] ShellClient* able_shell();  // Null if the host has none. Under the lock.
   [[nodiscard]] std::vector<Result<bool>> try_in_shell(const std::vector<Succession>& due);
 
   const RemoteFiles& files_;

@@ -17,6 +17,8 @@ using Typed = std::vector<std::string>;
 TEST(CommandLine, OptionsStandAnywhereAndTheCommandKeepsItsOwn) {
   const std::pair<Typed, std::string_view> cases[] = {
       {{"run", "web", "--", "a | b"}, R"({"command":"a | b","host":"web"})"},
+      {{"proxy", "df -h"}, R"({"command":"df -h"})"},
+      {{"run", "a, b", "--command-file", "f"}, R"({"command_file":"f","host":"a, b"})"},
       {{"exec", "-d", "/srv", "web", "--no-pty", "--", "ls -d"},
        R"({"directory":"/srv","pty":false,"command":"ls -d","host":"web"})"},
       {{"run", "--", "ls", "-d", "a b", "--json"},
@@ -42,6 +44,7 @@ TEST(CommandLine, AMistakeNamesTheWayOut) {
   const std::pair<Typed, std::string> cases[] = {
       {{"rnu", "web"}, "did you mean `sshgate run`?"},
       {{"daemon", "stpo"}, "did you mean `sshgate daemon stop`?"},
+      {{"docker", "ps"}, "goes after `sshgate run HOST --`"},
       {{"session", "hold"}, "there is no command"},
       {{"run", "web", "--timout", "5"}, "did you mean --timeout?"},
       {{"run", "web", "--dir", "/"}, "has no option \"--dir\""},

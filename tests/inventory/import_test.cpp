@@ -30,7 +30,7 @@ TEST(Import, GivesEachToolsHostTheKeysOfOurs) {
            "host_key_policy":"accept-new"})"},
       {Tool::agent_ssh_cli, sample("agent-ssh-cli.json"),
        R"({"addr":"192.0.2.20","port":2222,"user":"app","tags":["app"],"allow_sudo":true,
-           "sudo_user":"postgres"})"},
+           "sudo_user":"postgres","auto_key":false})"},
       {Tool::pi_ssh, sample("pi-ssh.json"),
        R"({"addr":"stage.example.com","port":22,"user":"ci","identity_file":"/keys/stage",
            "auto_key":false,"tunnels":{
@@ -42,10 +42,10 @@ TEST(Import, GivesEachToolsHostTheKeysOfOurs) {
            "description":"Test desktop"})"},
       {Tool::sshctl,
        "\xEF\xBB\xBF{\r\n\t\"a\":{\"Host\":\"env:DB\",\"PORT\":\"2200\",\"password\":\"env:P\"}}",
-       R"({"addr":"db.example","port":2200,"password":"env:P"})"},
+       R"({"addr":"db.example","port":2200,"password":"env:P","auto_key":false})"},
       {Tool::sshctl,
        R"({"a":{"host":"h","targetOs":" Mac ","description":"\ud83d\ude80 \\ud83d"}})",
-       R"({"addr":"h","os":"macos","description":"🚀 \\ud83d"})"},
+       R"({"addr":"h","os":"macos","description":"🚀 \\ud83d","auto_key":false})"},
       {Tool::vssh, sample("vssh.json"),
        R"({"addr":"box.example.com","identity_file":"/keys/box","user":"root"})"},
       {Tool::vssh, R"({"host":"h","user":"u","keyPath":"keys\/k"})",
@@ -56,6 +56,18 @@ TEST(Import, GivesEachToolsHostTheKeysOfOurs) {
     const json::object& entry = imported.hosts.at(0).entry;
     EXPECT_TRUE(entry == test::must(parse_json_object(first_entry))) << to_json(entry);
   }
+}
+
+TEST(Import, NamesWhatMustBeSetByHand) {
+  using testing::Contains;
+  using testing::HasSubstr;
+  const auto vssh = test::must(import_text(
+      Tool::vssh,
+      R"({"host":"h","plugins":{"enabled":["grafana","file-editor"],"disabled":["docker"]}})"));
+  EXPECT_THAT(vssh.notes, testing::ElementsAre(HasSubstr("`sshgate plugins enable grafana`"),
+                                               HasSubstr("`sshgate plugins disable docker`")));
+  EXPECT_THAT(test::must(import_text(Tool::pi_ssh, sample("pi-ssh.json"))).notes,
+              Contains(HasSubstr("active profile was \"stage\"")));
 }
 
 TEST(Import, ARestrictionThatIsNotUnderstoodIsNeverDropped) {

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <fstream>
+#include <thread>
 
 #include <gmock/gmock.h>
 
@@ -256,6 +257,19 @@ TEST(Sftp, AWaryStoreLeavesNothingBehindALinkThatAppearsInItsPath) {
   ASSERT_FALSE(stored);
   EXPECT_THAT(stored.error().cause, testing::HasSubstr("judged changed meanwhile"));
   EXPECT_THAT(os::list_directory(it.files.path("elsewhere")), testing::ElementsAre("bystander"));
+}
+
+TEST(ShellClient, AFileIsBareThoughItsDirectoryGainsPartFiles) {
+  Served it{"sh"};
+  const std::vector paths{it.put("site/old", "old")};
+  const std::jthread uploader{[&](const std::stop_token& stop) {
+    while (!stop.stop_requested()) os::remove_path(it.files.write("site/part", ""));
+  }};
+  for (int round = 0; round < 30; ++round) {
+    ASSERT_TRUE(must(it.session->wait<bool>([&](auto done) {
+      dynamic_cast<ShellClient&>(it.session->client()).are_bare(paths, done);
+    })));
+  }
 }
 
 TEST(ShellClient, AWarySuccessionFollowsNoLink) {

@@ -20,7 +20,8 @@ void declare_daemon(std::vector<Operation>& all) {
                                  .help = "Cancel running requests instead of refusing to stop"}},
                  .examples = {"sshgate daemon stop"},
                  .needs_no_settings = true,
-                 .starts_no_daemon = true});
+                 .starts_no_daemon = true,
+                 .ends_daemon = true});
 }
 
 }  // namespace sshgate::api

@@ -191,10 +191,11 @@ void declare_writers(std::vector<Operation>& all) {
   all.push_back({.name = "undo",
                  .group = HelpGroup::files,
                  .access = Access::agent,
-                 .summary = "Take back a write, an edit or an upload",
-                 .details = "Restores what it replaced and removes what it added. Refuses if a "
-                            "file has changed since. An undo can itself be undone.\n\n"
-                            "Result: the paths, in restored and removed.",
+                 .summary = "Take back a write, an edit or a transfer",
+                 .details =
+                     "Restores what it replaced, and removes what it added to a host. Refuses if a "
+                     "file has changed since. An undo can itself be undone.\n\n"
+                     "Result: the paths, in restored and removed.",
                  .parameters = {id_parameter(),
                                 switch_named("force", "Restore even a file that has changed since"),
                                 in_place(), dry_run(), reason_parameter()},

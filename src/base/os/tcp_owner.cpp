@@ -55,8 +55,8 @@ std::optional<unsigned> tcp_peer_uid(int socket) {
     nlmsghdr header;
     inet_diag_msg found;
   } reply{};
-  thread_local Fd
-      kernel;  // Opening it costs more than asking. Each request gets one reply, at once.
+  // Opening it costs more than asking. Each request gets one reply, at once.
+  thread_local Fd kernel;
   if (!kernel) kernel = Fd{::socket(AF_NETLINK, SOCK_DGRAM | SOCK_CLOEXEC, NETLINK_SOCK_DIAG)};
   if (::send(kernel.get(), &request, sizeof request, 0) < 0 ||
       ::recv(kernel.get(), &reply, sizeof reply, MSG_DONTWAIT) != sizeof reply) {

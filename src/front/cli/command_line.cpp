@@ -77,9 +77,12 @@ Result<std::string> family_named(const Words& words) {
       if (auto why = api::plugin_verbs().why_unavailable(typed)) return fail(*std::move(why));
       std::ranges::copy(api::plugin_verbs().names(), std::back_inserter(prefixes));
       const auto near = closest(typed, prefixes);
-      return fail(ErrorCode::invalid, "there is no command " + quote(typed),
-                  near ? fmt::format("did you mean `sshgate {}`?", *near)
-                       : fmt::format("see `{}`", trim("sshgate help " + family)));
+      auto next_step = near ? fmt::format("did you mean `sshgate {}`?", *near)
+                            : fmt::format("see `{}`", trim("sshgate help " + family));
+      if (family.empty())
+        next_step +=
+            fmt::format("{} host's command goes after `sshgate run HOST --`", near ? " A" : "; a");
+      return fail(ErrorCode::invalid, "there is no command " + quote(typed), std::move(next_step));
     }
     family = std::move(typed);
   }
@@ -121,6 +124,11 @@ Result<> assign_positions(const api::Operation& operation, SortedWords& sorted) 
   }
 
   std::span<const std::string> words = sorted.positional;
+  // No host's name has a space, so `run "df -h"` is for the session's host.
+  if (words.size() == 1 && contains(words.front(), " ") && !sorted.own.contains("command_file") &&
+      open.size() == 2 && !open.front()->required && open.back()->type == ValueType::command) {
+    open.erase(open.begin());
+  }
   auto required_left = std::ranges::count(open, true, &api::Parameter::required);
   for (const auto* parameter : open) {
     if (parameter->required) --required_left;

@@ -40,7 +40,8 @@ api::Answer Exchange::run(const Listener& listener, int input_fd) {
   sending_ = false;
   send_cancel_if_wanted();
   if (auto answer = receive_answer(listener)) {
-    if (request_.operation == "daemon stop" && answer->status == api::Status::ok) {
+    const auto* operation = api::find_operation(request_.operation);
+    if (operation != nullptr && operation->ends_daemon && answer->status == api::Status::ok) {
       socket_.reset();
       wait_for_daemon_to_end(home_);
     }

@@ -103,6 +103,11 @@ Result<Imported> read_import(const ImportSource& source) {
       break;
     case Tool::pi_ssh:
       TRY(add_profiles(source, TRY(entry_like(root, "profiles").entries()), imported));
+      if (const auto active = TRY(entry_like(root, "activeProfile").text()); !active.empty()) {
+        imported.notes.push_back(
+            fmt::format("its active profile was {}; `sshgate use` chooses a host for a session",
+                        quote(active)));
+      }
       break;
     case Tool::sshctl:
       TRY(add_profiles(source, TRY(root.entries()), imported));

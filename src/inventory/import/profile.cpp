@@ -201,6 +201,18 @@ class ProfileReader {
     return {};
   }
 
+  // Here they serve every host, and enabling one takes the operator's consent.
+  Result<> plugins(const yaml::Node& value, const Field& /*field*/) {
+    for (const std::string verb : {"enable", "disable"}) {
+      for (const auto& name : TRY(entry_like(value, verb + 'd').texts())) {
+        if (name == "file-transfer" || name == "file-editor") continue;  // Built in, and judged.
+        note(fmt::format("to have its plugin as it was: `sshgate plugins {} {}`", verb,
+                         printable(name)));
+      }
+    }
+    return {};
+  }
+
   const ImportSource& source_;
   ImportedHost& host_;
   std::vector<std::string>& notes_;
@@ -244,7 +256,7 @@ const ProfileReader::Field ProfileReader::kFields[] = {
     {"localmode", &ProfileReader::local_mode},
     {"name", nullptr},
     {"encryptionkey", nullptr},
-    {"plugins", nullptr},
+    {"plugins", &ProfileReader::plugins},
 };
 
 }  // namespace
@@ -262,6 +274,10 @@ Result<ImportedHost> read_profile(const ImportSource& source, const yaml::Node& 
   host.name = name.empty() ? std::string{trim(TRY(entry_like(profile, "name").text()))} : name;
   ProfileReader reader{source, host, notes};
   for (const auto& value : TRY(profile.entries())) TRY(reader.read(value));
+  // Only pi-ssh swaps a password for a key; the others leave authorized_keys alone.
+  if (source.tool != Tool::pi_ssh && !host.entry.contains("identity_file")) {
+    host.entry.emplace("auto_key", false);
+  }
   if (host.name.empty() ||
       (!host.entry.contains("addr") && !host.entry.contains("ssh_config_alias"))) {
     return fail(

@@ -1,4 +1,6 @@
+#include "ops/files/local_backup.hpp"
 #include "ops/files/shipment.hpp"
+#include "ops/files/undo.hpp"
 #include "ops/files/verbs.hpp"
 #include "ops/files/windows_files.hpp"
 
@@ -50,11 +52,21 @@ Result<api::Answer> download(gate::Call& call) {
   Shipment shipment{*site, transfer::Direction::down};
   const auto prepared = prepare_download(shipment);
   gate::Intent intent;
+  LocalBackup backup{call, shipment.local};
   if (prepared) shipment.describe(intent);
+  if (prepared && !shipment.is_dry_run()) {
+    for (const auto& file : shipment.plan.files) {
+      if (file.target.exists()) backup.will_replace(shipment.plan.target_of(file), file.target);
+    }
+    backup.describe(intent, site->target().host);
+  }
   TRY(site->admit(prepared, std::move(intent)));
   if (shipment.is_dry_run()) return shipment.dry_run_answer();
   TRY(shipment.local.make_parents(shipment.plan.target_root));
-  return shipment.carry_out({}, true);
+  TRY(backup.take());
+  auto answer = shipment.carry_out({}, true);
+  if (backup.settle(answer)) answer.text += how_to_undo(call) + '\n';
+  return answer;
 }
 
 }  // namespace sshgate::ops::files

@@ -100,4 +100,14 @@ Result<> FrontFiles::make_parents(const std::string& path) {
   return {};
 }
 
+Result<> FrontFiles::replace(const std::string& path, const std::string& part,
+                             const transfer::Attributes& attributes) {
+  return change({{transfer::Change::Kind::replace, path, attributes, part}}).front().map([](auto) {
+  });
+}
+
+void FrontFiles::remove(const std::string& part) {
+  change({{.kind = transfer::Change::Kind::remove_file, .path = part}});
+}
+
 }  // namespace sshgate::ops::files

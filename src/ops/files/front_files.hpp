@@ -19,6 +19,9 @@ class FrontFiles final : public transfer::LocalFiles {
                                                     const os::WalkOptions& options);
   [[nodiscard]] Result<FileInfo> info(const std::string& path);
   [[nodiscard]] Result<> make_parents(const std::string& path);
+  [[nodiscard]] Result<> replace(const std::string& path, const std::string& part,
+                                 const transfer::Attributes& attributes);
+  void remove(const std::string& part);
 
  private:
   gate::Front& front_;

@@ -5,22 +5,26 @@
 #include "base/id.hpp"
 #include "base/text.hpp"
 #include "base/utf8.hpp"
+#include "ops/files/undo.hpp"
 #include "transfer/whole_file.hpp"
 
 namespace sshgate::ops::files {
 
-Result<std::unique_ptr<OutputFile>> OutputFile::prepare(gate::Call& call, gate::Intent& intent) {
+Result<std::unique_ptr<OutputFile>> OutputFile::prepare(gate::Call& call, const fleet::Fleet& fleet,
+                                                        gate::Intent& intent) {
   if (!call.args.has("output")) return nullptr;
   const auto path = TRY(call.front.resolve_path(call.args.text("output")));
   intent.effects.emplace_back(gate::UseLocalPath{path, gate::UseLocalPath::Use::write});
   intent.details += "saves its output there, unredacted\n";
   call.job->update([](gate::Job::Summary& summary) { summary.keeps_front = true; });
-  return std::make_unique<OutputFile>(call, path);
+  auto file = std::make_unique<OutputFile>(call, path);
+  file->backup_.will_replace(path, file->local_.info(path).value_or(FileInfo{}));
+  file->backup_.describe(intent, fleet.members.front().target->host);
+  return file;
 }
 
 OutputFile::~OutputFile() {
-  if (!file_) return;
-  std::ignore = local_.change({{.kind = transfer::Change::Kind::remove_file, .path = part_}});
+  if (file_) local_.remove(part_);
 }
 
 Result<> OutputFile::open() {
@@ -46,11 +50,8 @@ void OutputFile::write(std::string_view bytes) {
 
 Result<> OutputFile::put_in_place() {
   TRY(transfer::confirm_written(file_.get(), path_));
-  const auto renamed = local_.change({{.kind = transfer::Change::Kind::replace,
-                                       .path = path_,
-                                       .attributes = transfer::attributes_replacing(old_, {}),
-                                       .replacement = part_}});
-  TRY(renamed.front());
+  TRY(backup_.take());
+  TRY(local_.replace(path_, part_, transfer::attributes_replacing(old_, {})));
   file_.reset();
   return {};
 }
@@ -74,6 +75,7 @@ void OutputFile::finish(api::Answer& answer) {
   answer.fields["output"] = path_;
   answer.fields["bytes"] = size_;
   answer.notes.push_back(fmt::format("saved {} to {}", format_size(size_), printable(path_)));
+  if (backup_.settle(answer)) answer.notes.push_back(how_to_undo(call_));
   call_.job->add_to_record("output_sha256", json::value(hash_.hex()));
 }
 

@@ -7,6 +7,8 @@
 #include "crypto/sha256.hpp"
 #include "gate/call.hpp"
 #include "ops/files/front_files.hpp"
+#include "ops/files/local_backup.hpp"
+#include "ops/fleet/fan_out.hpp"
 
 namespace sshgate::ops::files {
 
@@ -15,6 +17,7 @@ class OutputFile {
  public:
   // Null without an `output` argument. Adds its effect to the intent.
   [[nodiscard]] static Result<std::unique_ptr<OutputFile>> prepare(gate::Call& call,
+                                                                   const fleet::Fleet& fleet,
                                                                    gate::Intent& intent);
   OutputFile(gate::Call& call, std::string path) : call_(call), path_(std::move(path)) {}
   OutputFile(const OutputFile&) = delete;
@@ -30,6 +33,7 @@ class OutputFile {
 
   gate::Call& call_;
   FrontFiles local_{call_.front};
+  LocalBackup backup_{call_, local_};
   std::string path_;
   std::string part_;
   FileInfo old_;

@@ -77,20 +77,6 @@ Result<> load_contents(Site& site, std::vector<Restoration>& files) {
                             });
 }
 
-bool is_as_it_was_left(const Restoration& file) {
-  const auto& after = file.saved.after;
-  if (file.now.kind != after.kind || !after.exists()) return file.now.kind == after.kind;
-  if (!file.saved.after_sha256.empty()) return file.now_sha256 == file.saved.after_sha256;
-  return file.now.size == after.size && file.now.modified == after.modified;
-}
-
-Result<bool> is_restored(const Restoration& file, const transfer::Backup& backup) {
-  const auto& before = file.saved.before;
-  if (file.now.kind != before.kind || !before.exists()) return file.now.kind == before.kind;
-  return file.now.mode == before.mode &&
-         file.now_sha256 == crypto::sha256_hex(TRY(backup.old_bytes(file.saved)));
-}
-
 // Before any file is in them, since their modes may be what keeps those private.
 Result<> make_directories(transfer::Session& session, const Survey& survey) {
   for (const auto& place : survey.missing_directories) TRY(transfer::make_parents(session, place));
@@ -110,6 +96,20 @@ Result<> make_directories(transfer::Session& session, const Survey& survey) {
 }
 
 }  // namespace
+
+bool is_as_it_was_left(const Restoration& file) {
+  const auto& after = file.saved.after;
+  if (file.now.kind != after.kind || !after.exists()) return file.now.kind == after.kind;
+  if (!file.saved.after_sha256.empty()) return file.now_sha256 == file.saved.after_sha256;
+  return file.now.size == after.size && file.now.modified == after.modified;
+}
+
+Result<bool> is_restored(const Restoration& file, const transfer::Backup& backup) {
+  const auto& before = file.saved.before;
+  if (file.now.kind != before.kind || !before.exists()) return file.now.kind == before.kind;
+  return file.now.mode == before.mode &&
+         file.now_sha256 == crypto::sha256_hex(TRY(backup.old_bytes(file.saved)));
+}
 
 Result<Survey> survey(Site& site, const transfer::Backup& backup) {
   Survey found;

@@ -16,6 +16,9 @@ struct Restoration {
   std::string now_sha256;
 };
 
+[[nodiscard]] bool is_as_it_was_left(const Restoration& file);
+[[nodiscard]] Result<bool> is_restored(const Restoration& file, const transfer::Backup& backup);
+
 struct Survey {
   std::vector<Restoration> files;  // Those that do not have their old content.
   std::vector<Place> missing_directories;

@@ -6,6 +6,7 @@
 #include "base/utf8.hpp"
 #include "crypto/sha256.hpp"
 #include "ops/files/restore.hpp"
+#include "ops/files/undo.hpp"
 #include "ops/files/verbs.hpp"
 #include "ops/output/recording.hpp"
 #include "transfer/hard_links.hpp"
@@ -210,8 +211,7 @@ Result<api::Answer> rewrite(Site& site, const Result<Rewrite>& prepared) {
     answer.next = "look at what the check printed";
   } else if (!backup.empty()) {
     answer.fields["undo"] = call.job->id();
-    if (call.caller.origin.streams)
-      answer.notes.push_back("to take it back: sshgate undo " + call.job->id());
+    if (call.caller.origin.streams) answer.notes.push_back(how_to_undo(call));
   } else if (prepared->changes) {
     answer.notes.emplace_back(
         "it cannot be undone: the old file was too large, or may not be read");

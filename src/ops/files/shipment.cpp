@@ -96,7 +96,7 @@ Result<> Shipment::make_plan(std::vector<TreeEntry> source, std::vector<TreeEntr
   if (is_upload()) return {};
   TRY(state_remote_entries(plan.skipped));
   if (plan.removals.empty() || is_dry_run()) return {};
-  // Local files have no backup, so no mode lets them go unasked.
+  // Deleted local files have no backup, so no mode lets them go unasked.
   return site.state(gate::UseHost{
       .target = &site.target(),
       .description = fmt::format("deletes {} below {}, with no undo",

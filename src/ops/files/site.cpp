@@ -257,6 +257,11 @@ std::string listed(std::string_view heading, const std::vector<std::string>& pat
   return text;
 }
 
+std::string one_and_more(const std::vector<std::string>& paths) {
+  return printable(paths.front()) +
+         (paths.size() > 1 ? fmt::format(" (and {} more)", paths.size() - 1) : "");
+}
+
 json::array first_of(const std::vector<std::string>& paths) {
   return to_array({paths.begin(),
                    paths.begin() + std::min<std::ptrdiff_t>(std::ssize(paths), kMostPathsListed)});

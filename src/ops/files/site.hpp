@@ -111,6 +111,8 @@ class Site {
 
 // For an approver: a heading with the count, and the first so many of the paths.
 [[nodiscard]] std::string listed(std::string_view heading, const std::vector<std::string>& paths);
+// For a message: the first path, and how many more there are.
+[[nodiscard]] std::string one_and_more(const std::vector<std::string>& paths);
 // For an answer.
 [[nodiscard]] json::array first_of(const std::vector<std::string>& paths);
 

@@ -1,3 +1,5 @@
+#include "ops/files/undo.hpp"
+
 #include <fmt/format.h>
 
 #include "base/id.hpp"
@@ -5,6 +7,7 @@
 #include "base/utf8.hpp"
 #include "crypto/sha256.hpp"
 #include "edit/diff.hpp"
+#include "ops/files/local_backup.hpp"
 #include "ops/files/restore.hpp"
 #include "ops/files/verbs.hpp"
 #include "ops/reach/target.hpp"
@@ -33,17 +36,13 @@ struct Undoing {
   }
 };
 
-Result<std::vector<transfer::Backup>> backups_to_undo(const gate::Call& call) {
+Result<std::vector<transfer::Backup>> callers_backups(const gate::Call& call,
+                                                      const std::string& directory) {
   const auto id = call.args.text("id");
   std::vector<transfer::Backup> backups;
-  if (is_id(id, "r")) backups = TRY(transfer::backups_of(backup_directory(call), id));
+  if (is_id(id, "r")) backups = TRY(transfer::backups_of(directory, id));
   std::erase_if(backups,
                 [&](const auto& backup) { return backup.label.caller_uid != call.caller.uid; });
-  if (backups.empty()) {
-    return fail(ErrorCode::invalid,
-                fmt::format("{} changed no file, or its backup has expired", quote(id)),
-                "give the id that a write, an edit or an upload answered with");
-  }
   std::ranges::sort(backups, {}, [](const auto& backup) { return backup.label.host; });
   return backups;
 }
@@ -87,12 +86,7 @@ Result<> prepare_undoing(Undoing& undoing) {
   }
   const auto& changed = undoing.found.changed;
   if (changed.empty() || args.flag("force")) return {};
-  return fail(
-      ErrorCode::failed,
-      fmt::format("{}{} has changed since on {}; nothing was restored", printable(changed.front()),
-                  changed.size() > 1 ? fmt::format(" (and {} more)", changed.size() - 1) : "",
-                  site.host()),
-      "undo the later change first, or add --force to drop it");
+  return changed_since(changed, site.host());
 }
 
 Result<> describe_undoing(const Undoing& undoing, gate::Intent& intent) {
@@ -138,11 +132,48 @@ void allow_undo(gate::Intent& intent) {
   intent.sequels.push_back({kUndoKey, "may undo this, unless it has changed by then"});
 }
 
+void claim_undo(const gate::Call& call, gate::Intent& intent) {
+  if (!call.args.flag("force") && !call.args.flag("in_place") && !call.args.flag("dry_run")) {
+    intent.sequel_to = {call.args.text("id"), kUndoKey};
+  }
+}
+
+std::string how_to_undo(const gate::Call& call) {
+  return "to take it back: sshgate undo " + call.job->id();
+}
+
+Failure changed_since(const std::vector<std::string>& paths, const std::string& where) {
+  return fail(
+      ErrorCode::failed,
+      fmt::format("{} has changed since on {}; nothing was restored", one_and_more(paths), where),
+      "undo the later change first, or add --force to drop it");
+}
+
+void tell_undone(gate::Call& call, const std::vector<std::string>& restored,
+                 const std::vector<std::string>& removed, api::Answer& answer) {
+  const bool dry_run = call.args.flag("dry_run");
+  answer.fields[dry_run ? "would_restore" : "restored"] = first_of(restored);
+  answer.fields[dry_run ? "would_remove" : "removed"] = first_of(removed);
+  answer.text = listed(dry_run ? "would restore" : "restored", restored) +
+                listed(dry_run ? "would remove" : "removed", removed);
+  if (answer.text.empty()) answer.text = "nothing to restore: the old content is already there\n";
+  call.job->add_to_record("undoes", json::value(call.args.text("id")));
+}
+
 Result<api::Answer> undo(gate::Call& call) {
+  if (const auto local = TRY(callers_backups(call, local_backup_directory(call))); !local.empty()) {
+    return undo_locally(call, local.front());
+  }
+  auto backups = TRY(callers_backups(call, backup_directory(call)));
+  if (backups.empty()) {
+    return fail(ErrorCode::invalid,
+                fmt::format("{} has no backup, or it has expired", quote(call.args.text("id"))),
+                "give the id that an answer offered for undo");
+  }
   std::optional<Permit> permit;  // Outlives the sites.
   std::vector<Undoing> hosts;
   gate::Intent intent;
-  for (auto& backup : TRY(backups_to_undo(call))) {
+  for (auto& backup : backups) {
     auto site = TRY(site_of(call, backup.label));
     auto& undoing = hosts.emplace_back(Undoing{std::move(backup), std::move(site)});
     const auto prepared = prepare_undoing(undoing);
@@ -150,9 +181,7 @@ Result<api::Answer> undo(gate::Call& call) {
     TRY(describe_undoing(undoing, intent));
     undoing.site->add_effects_to(intent);
   }
-  if (!call.args.flag("force") && !call.args.flag("in_place") && !call.args.flag("dry_run")) {
-    intent.sequel_to = {call.args.text("id"), kUndoKey};
-  }
+  claim_undo(call, intent);
   permit = TRY(call.admit(intent));
 
   const bool dry_run = call.args.flag("dry_run");
@@ -167,12 +196,7 @@ Result<api::Answer> undo(gate::Call& call) {
     for (const auto& path : undoing.paths(true)) restored.push_back(prefix + path);
     for (const auto& path : undoing.paths(false)) removed.push_back(prefix + path);
   }
-  answer.fields[dry_run ? "would_restore" : "restored"] = first_of(restored);
-  answer.fields[dry_run ? "would_remove" : "removed"] = first_of(removed);
-  answer.text = listed(dry_run ? "would restore" : "restored", restored) +
-                listed(dry_run ? "would remove" : "removed", removed);
-  if (answer.text.empty()) answer.text = "nothing to restore: the old content is already there\n";
-  call.job->add_to_record("undoes", json::value(call.args.text("id")));
+  tell_undone(call, restored, removed, answer);
   return answer;
 }
 

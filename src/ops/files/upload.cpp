@@ -6,6 +6,7 @@
 
 #include "base/utf8.hpp"
 #include "ops/files/seals.hpp"
+#include "ops/files/undo.hpp"
 #include "ops/files/upload_backup.hpp"
 #include "ops/files/verbs.hpp"
 #include "ops/files/windows_files.hpp"
@@ -101,9 +102,8 @@ class Delivery {
     if (!shipment_.plan.files.empty())
       site_->remote().access().pool.renew_spares(site_->target().route);
     if (!saved.empty()) {
-      const auto id = site_->call().job->id();
-      answer.fields["undo"] = id;
-      answer.text += "to take it back: sshgate undo " + id + '\n';
+      answer.fields["undo"] = site_->call().job->id();
+      answer.text += how_to_undo(site_->call()) + '\n';
     }
     return with_warning(std::move(answer));
   }
@@ -164,9 +164,8 @@ class Delivery {
     if (lost.empty()) return answer;
     answer.fields["no_backup"] = first_of(lost);
     answer.notes.push_back(
-        fmt::format("`undo` cannot restore {}{}: a link, too large to back up, or not readable",
-                    printable(lost.front()),
-                    lost.size() > 1 ? fmt::format(" and {} more", lost.size() - 1) : ""));
+        fmt::format("`undo` cannot restore {}: a link, too large to back up, or not readable",
+                    one_and_more(lost)));
     return answer;
   }
 

@@ -88,11 +88,10 @@ bool UploadBackup::leaves_added() const {
 void UploadBackup::amend(transfer::BackupWriter& backup, const Place& root) const {
   const auto& plan = shipment_.plan;
   transfer::BackupWriter::Amendment amendment;
-  for (const auto index : chosen_) {
-    if (!old_[index].touched) amendment.untouched.insert(plan.target_of(item(index)));
-  }
-  for (auto index = plan.files.size(); index < old_.size(); ++index) {
-    if (!old_[index].touched) amendment.untouched.insert(plan.target_of(item(index)));
+  for (std::size_t index = 0; index < old_.size(); ++index) {
+    if (item(index).target.exists() && !old_[index].touched) {
+      amendment.untouched.insert(plan.target_of(item(index)));
+    }
   }
   if (leaves_added()) return backup.amend(std::move(amendment));
   for (std::size_t index = 0; index < plan.files.size(); ++index) {

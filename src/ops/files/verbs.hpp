@@ -13,7 +13,4 @@ Result<api::Answer> write_file(gate::Call& call);
 Result<api::Answer> edit_file(gate::Call& call);
 Result<api::Answer> undo(gate::Call& call);
 
-// Lets the approval of a change cover taking it back.
-void allow_undo(gate::Intent& intent);
-
 }  // namespace sshgate::ops::files

@@ -17,6 +17,7 @@ using inventory::ImportedHost;
 using policy::Verdict;
 
 constexpr std::string_view kRulePrefix = "imported-";
+constexpr std::array kCommandJoints = {"\\|", "[|]", "&&", "; "};  // As a pattern writes them.
 
 json::object rule_for(std::string_view name, std::string_view pattern, Verdict action,
                       std::int64_t priority) {
@@ -100,6 +101,21 @@ void ImportPlan::carry_rules(const ImportedHost& host, Arrival& arrival) const {
   if (has_shared_rules()) arrival.rules.push_back(rule_for("nothing-else", "^", Verdict::deny, 0));
 }
 
+// Where the same rules allow less here than they did there.
+void ImportPlan::note_narrowing(const ImportedHost& host, const std::string& name) {
+  for (const auto& rule : host.rules) {
+    const auto spans = [&](std::string_view joint) { return contains(rule.pattern, joint); };
+    if (rule.action != Verdict::allow || !std::ranges::any_of(kCommandJoints, spans)) continue;
+    notes.push_back(fmt::format(
+        "{}: the pattern {} seems to span several commands, but each needs a rule of its own", name,
+        quote(rule.pattern)));
+  }
+  if (!host.denies_by_default) return;
+  notes.push_back(fmt::format(
+      "{0} is locked, for files too: `sshgate policy host rule add {0} --path DIR --action allow`",
+      name));
+}
+
 void ImportPlan::carry_secrets(const ImportedHost& host, Arrival& arrival) {
   for (const SecretField& field : kSecretFields) {
     const std::string key{field.key};
@@ -137,6 +153,7 @@ void ImportPlan::add(std::string_view tool, const inventory::Imported& imported)
     }
     if (!host.jump.empty()) arrival.entry["jump"] = names.at(host.jump);
     carry_rules(host, arrival);
+    note_narrowing(host, arrival.name);
     carry_secrets(host, arrival);
     carry_groups(imported, host, arrival.name);
     arrivals.push_back(std::move(arrival));
@@ -148,6 +165,7 @@ void ImportPlan::add(std::string_view tool, const inventory::Imported& imported)
           fmt::format("the redaction pattern {} is not RE2, and was left out", quote(pattern)));
     } else if (std::ranges::count(ours, pattern) == 0) {
       redact_.push_back(pattern);
+      notes.push_back(fmt::format("the redaction pattern {} is for every host", quote(pattern)));
     }
   }
   for (const auto& note : imported.notes) notes.push_back(fmt::format("{}: {}", tool, note));

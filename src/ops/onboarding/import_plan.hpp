@@ -44,6 +44,7 @@ class ImportPlan {
   [[nodiscard]] bool has_foreign_rules(const std::string& name) const;
   [[nodiscard]] bool has_shared_rules() const;
   void carry_rules(const inventory::ImportedHost& host, Arrival& arrival) const;
+  void note_narrowing(const inventory::ImportedHost& host, const std::string& name);
   void carry_secrets(const inventory::ImportedHost& host, Arrival& arrival);
   void carry_groups(const inventory::Imported& imported, const inventory::ImportedHost& host,
                     const std::string& name);

@@ -207,18 +207,13 @@ class Router {
 
   // Nothing if one of its ${VARIABLES} is not set.
   std::optional<std::string> with_variables(std::string text) {
-    for (auto start = text.find("${"); start != std::string::npos; start = text.find("${", start)) {
-      const auto end = text.find('}', start);
-      if (end == std::string::npos) break;
-      const auto name = text.substr(start + 2, end - start - 2);
-      Result<std::string> value = local_.home;
-      if (name != "HOME" && call_.services.isolated) return std::nullopt;
-      if (name != "HOME") value = call_.front.environment_variable(name);
-      if (!value) return std::nullopt;
-      text.replace(start, end + 1 - start, *value);
-      start += value->size();
-    }
-    return text;
+    return ssh::expand_variables(std::move(text),
+                                 [this](const std::string& name) -> std::optional<std::string> {
+                                   if (name == "HOME") return local_.home;
+                                   if (call_.services.isolated) return std::nullopt;
+                                   auto value = call_.front.environment_variable(name);
+                                   return value ? std::optional{*std::move(value)} : std::nullopt;
+                                 });
   }
 
   static Failure bad_config(const inventory::Host& host, const std::string& fault,

@@ -3,6 +3,7 @@
 #include <unistd.h>
 
 #include <array>
+#include <utility>
 
 #include <fmt/core.h>
 
@@ -27,8 +28,9 @@ ssh::LocalAccount own_account() {
 }
 
 struct EveryHome : gate::Resident {
-  explicit EveryHome(gate::Services& /*services*/) {}
+  explicit EveryHome(gate::Services& services) : configs(services.resident<gate::SshConfigs>()) {}
 
+  gate::SshConfigs& configs;
   const ssh::LocalAccount account = own_account();
   std::mutex mutex;
   std::map<std::string, std::shared_ptr<Surroundings>> by_home;
@@ -59,24 +61,17 @@ std::shared_ptr<Surroundings> Surroundings::of(gate::Call& call) {
   if (!slot) {
     auto account = all.account;
     account.home = home;
-    slot = std::make_shared<Surroundings>(std::move(account), home == all.account.home);
+    slot =
+        std::make_shared<Surroundings>(std::move(account), home == all.account.home, all.configs);
   }
   return slot;
-}
-
-Result<std::shared_ptr<const ssh::ConfigFiles>> Surroundings::current_files() {
-  if (!files_ || !files_->is_current()) {
-    auto files = TRY(ssh::ConfigFiles::read(account_.home));
-    files_ = std::make_shared<ssh::ConfigFiles>(std::move(files));
-    hosts_.clear();
-  }
-  return files_;
 }
 
 Result<std::shared_ptr<const ssh::HostConfig>> Surroundings::configure(
     const ssh::HostQuery& query) {
   std::unique_lock lock{mutex_};
-  const auto files = TRY(current_files());
+  const auto files = TRY(configs_.current(account_.home));
+  if (std::exchange(files_, files) != files) hosts_.clear();
   const auto known = hosts_.find(query);
   if (known != hosts_.end() && Clock::now() < known->second.good_until) return known->second.config;
 
@@ -93,8 +88,7 @@ Result<std::shared_ptr<const ssh::HostConfig>> Surroundings::configure(
 }
 
 Result<std::vector<std::string>> Surroundings::aliases() {
-  const std::lock_guard lock{mutex_};
-  return TRY(current_files())->aliases();
+  return TRY(configs_.current(account_.home))->aliases();
 }
 
 std::string Surroundings::agent_for(const gate::Call& call) {

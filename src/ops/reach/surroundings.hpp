@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "gate/call.hpp"
+#include "gate/ssh_configs.hpp"
 #include "ssh/config/host_config.hpp"
 
 namespace sshgate::ops::reach {
@@ -19,8 +20,8 @@ class Surroundings {
  public:
   [[nodiscard]] static std::shared_ptr<Surroundings> of(gate::Call& call);
 
-  Surroundings(ssh::LocalAccount account, bool at_home)
-      : account_(std::move(account)), at_home_(at_home) {}
+  Surroundings(ssh::LocalAccount account, bool at_home, gate::SshConfigs& configs)
+      : account_(std::move(account)), at_home_(at_home), configs_(configs) {}
 
   [[nodiscard]] const ssh::LocalAccount& account() const { return account_; }
   [[nodiscard]] bool at_home() const { return at_home_; }
@@ -44,12 +45,11 @@ class Surroundings {
     Deadline good_until;
   };
 
-  Result<std::shared_ptr<const ssh::ConfigFiles>> current_files();  // Under the lock.
-
   const ssh::LocalAccount account_;
   const bool at_home_;  // Its home is the account's real one, not a sandbox.
+  gate::SshConfigs& configs_;
   std::mutex mutex_;
-  std::shared_ptr<const ssh::ConfigFiles> files_;
+  gate::SshConfigs::Files files_;  // That hosts_ came from.
   std::map<ssh::HostQuery, Remembered> hosts_;
   std::string found_agent_;
   Deadline search_again_;

@@ -35,13 +35,24 @@ Result<remote::posix::Listeners> PortWatch::list(gate::Call& call,
   return fail(ErrorCode::outcome_unknown, "the list of ports broke off", "try again");
 }
 
+// The request's own elevation was approved, so only a denial stands in the way.
+Result<> PortWatch::ask_to_elevate(gate::Call& call) {
+  const gate::UseRemotePath processes{
+      &probe_.target, {.path = "/proc", .use = policy::PathUse::list, .elevated_to = "root"}};
+  may_elevate_ = call.judge(processes).verdict != policy::Verdict::deny;
+  if (*may_elevate_) probe_.permit = TRY(call.preview({.effects = {processes}})).permit;
+  return {};
+}
+
 Result<remote::posix::Listening> PortWatch::look(gate::Call& call) {
   const auto& host = *probe_.target.host;
   auto listeners = TRY(list(call, {}));
   const auto& footprints = call.services.resident<jobs::Footprints>();
   // Of a request that this daemon did not start, only what happens from now on can be told.
   auto known = footprints.find(id_).value_or(jobs::Footprint{.began_ms = began_ms_});
-  if (listeners.hides_a_holder() && known.elevation && host.allow_sudo && may_elevate_) {
+  const bool needs_elevation = listeners.hides_a_holder() && known.elevation;
+  if (needs_elevation && !may_elevate_.has_value()) TRY(ask_to_elevate(call));
+  if (needs_elevation && may_elevate_ == true) {
     auto elevated = list(call, TRY(elevation_by(call, host, *known.elevation)));
     may_elevate_ = elevated.has_value();
     if (elevated) listeners = *std::move(elevated);

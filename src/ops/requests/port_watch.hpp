@@ -20,12 +20,14 @@ class PortWatch {
   [[nodiscard]] Result<remote::posix::Listeners> list(
       gate::Call& call, std::optional<remote::Elevation> elevation) const;
 
+  [[nodiscard]] Result<> ask_to_elevate(gate::Call& call);
+
   jobs::HostProbe probe_;
   std::string id_;
   std::uint16_t port_;
   std::int64_t began_ms_ = unix_time_ms();
   std::optional<remote::posix::Sockets> at_first_look_;
-  bool may_elevate_ = true;
+  std::optional<bool> may_elevate_;  // Once the gate has been asked.
 };
 
 }  // namespace sshgate::ops::requests

@@ -18,7 +18,7 @@ Result<std::optional<ServedPort>> ServedPort::prepare(const gate::Call& call, fl
   opening.asked = TRY(tunnel::parse_forward("local", "0", fmt::format("localhost:{}", *port)));
   opening.asked = TRY(tunnels::with_sharing(call, opening.asked));
   opening.lifetime = TRY(tunnels::lifetime_for(call));
-  intent.effects.emplace_back(tunnels::effect_of(opening, target));
+  intent.effects.emplace_back(TRY(tunnels::effect_of(opening, target)));
   return ServedPort{std::move(opening), target};
 }
 

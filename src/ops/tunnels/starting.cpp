@@ -5,6 +5,7 @@
 #include "base/os/tcp_owner.hpp"
 #include "gate/sessions.hpp"
 #include "ops/reach/target.hpp"
+#include "ssh/local/local_channel.hpp"
 #include "tunnel/tunnel.hpp"
 
 namespace sshgate::ops::tunnels {
@@ -54,14 +55,16 @@ std::string what_it_does(const tunnel::Forward& forward, const std::string& host
                      forward.remote ? host : here, forward.to.text(), forward.remote ? here : host);
 }
 
-gate::UseHost effect_of(const Opening& opening, const gate::Target& target) {
+Result<gate::UseHost> effect_of(const Opening& opening, const gate::Target& target) {
+  if (target.route.is_local()) return ssh::needs_a_server(target.route);
   const auto& forward = opening.asked;
-  return {.target = &target,
-          .description = fmt::format(
-              "tunnel {} {}, {}{}", opening.name, what_it_does(forward, opening.host),
-              forward.shared ? "open to every account on this machine, " : "",
-              opening.lifetime ? "for " + format_duration(*opening.lifetime) : "with no end"),
-          .always_ask = !forward.is_private()};
+  return gate::UseHost{
+      .target = &target,
+      .description = fmt::format(
+          "tunnel {} {}, {}{}", opening.name, what_it_does(forward, opening.host),
+          forward.shared ? "open to every account on this machine, " : "",
+          opening.lifetime ? "for " + format_duration(*opening.lifetime) : "with no end"),
+      .always_ask = !forward.is_private()};
 }
 
 Result<json::object> open_tunnel(gate::Call& call, const Permit& permit, gate::Target& target,

@@ -13,7 +13,7 @@ namespace sshgate::ops::tunnels {
 
 [[nodiscard]] std::string what_it_does(const tunnel::Forward& forward, const std::string& host);
 
-[[nodiscard]] gate::UseHost effect_of(const Opening& opening, const gate::Target& target);
+[[nodiscard]] Result<gate::UseHost> effect_of(const Opening& opening, const gate::Target& target);
 
 // Returns its listing.
 [[nodiscard]] Result<json::object> open_tunnel(gate::Call& call, const Permit& permit,

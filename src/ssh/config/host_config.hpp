@@ -67,4 +67,9 @@ enum class TokenUse {
 [[nodiscard]] Result<std::string> expand_tokens(std::string_view text, const HostConfig& host,
                                                 const LocalAccount& local, TokenUse use);
 
+// Replaces each ${NAME}. Nothing if one has no value.
+[[nodiscard]] std::optional<std::string> expand_variables(
+    std::string text,
+    const std::function<std::optional<std::string>(const std::string&)>& value_of);
+
 }  // namespace sshgate::ssh

@@ -1,4 +1,4 @@
-// The % tokens of ssh_config.
+// The % tokens and ${VARIABLES} of ssh_config.
 #include <array>
 
 #include <fmt/format.h>
@@ -79,6 +79,20 @@ Result<std::string> expand_tokens(std::string_view text, const HostConfig& host,
     expanded += *value;
   }
   return expanded;
+}
+
+std::optional<std::string> expand_variables(
+    std::string text,
+    const std::function<std::optional<std::string>(const std::string&)>& value_of) {
+  for (auto start = text.find("${"); start != std::string::npos; start = text.find("${", start)) {
+    const auto end = text.find('}', start);
+    if (end == std::string::npos) break;
+    const auto value = value_of(text.substr(start + 2, end - start - 2));
+    if (!value) return std::nullopt;
+    text.replace(start, end + 1 - start, *value);
+    start += value->size();
+  }
+  return text;
 }
 
 }  // namespace sshgate::ssh

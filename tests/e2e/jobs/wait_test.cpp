@@ -151,6 +151,17 @@ TEST(Wait, AnotherUsersListenerIsReadyOnlyIfItIsNewOrTheRequestsOwn) {
   const auto elevated = start("--sudo", serving(port(2)) + " >/dev/null 2>&1 & sleep 0.3");
   EXPECT_TRUE(has(site.wait(elevated, {"--port", port(2)}), {{"listening", true}}));
   EXPECT_TRUE(has(glance_at(site, elevated, port(1)), {{"listening", false}}));
+  const auto looks_as_root = [&] {
+    return std::ranges::count_if(site.audited(elevated, "preview", "text"), [](const auto& text) {
+      return contains(text, "/proc") && contains(text, "root");
+    });
+  };
+  EXPECT_EQ(looks_as_root(), 2);
+
+  site.gateway.set_policy(
+      "mode: trusted\nrules: [{match: {path: /proc, access: any}, action: deny}]\n");
+  std::ignore = glance_at(site, elevated, port(1));
+  EXPECT_EQ(looks_as_root(), 2);
 }
 
 }  // namespace

@@ -107,6 +107,8 @@ TEST_F(LocalMode, RunsCommandsAsAServerWould) {
                                     "127.0.0.1:1"}),
                       "reason"),
               testing::HasSubstr("is this machine"));
+  EXPECT_THAT(text_at(gateway.json({"run", "--local", "--tunnel", "1", "--", "true"}), "reason"),
+              testing::HasSubstr("is this machine"));
 }
 
 TEST_F(LocalMode, AnApprovalHoldsOnlyInTheDirectoryThatItShowed) {

@@ -85,11 +85,13 @@ std::string save_a_long_draft(const Trial& t) {
   return to_json(saved);
 }
 
-// Its program writes a line of `size` bytes or, without one, asks for steps for ever.
+// Its program writes a line of `size` bytes, or nothing for 0. Without one it asks for steps for
+// ever.
 void install_plugin(const Trial& t) {
   t.gateway.workspace().write("trial/main", R"sh(#!/bin/sh
 read -r call
 size=$(echo "$call" | sed -n 's/.*"size":\([0-9]*\).*/\1/p')
+[ "$size" != 0 ] || exec sleep 600
 [ -z "$size" ] || exec printf "%-${size}s\n" '{"text":"done"}'
 while echo '{"ask":"nothing"}' && read -r _; do :; done
 )sh",
@@ -142,6 +144,13 @@ std::string let_a_program_say_too_much(const Trial& t) {
   return t.cli({"converse", "web"});
 }
 
+std::string let_a_program_say_nothing(const Trial& t) {
+  install_plugin(t);
+  return test::Child{t.gateway.invocation({"converse", "web", "--size", "0"})}
+      .finish(2 * test::kPatience)
+      .err;
+}
+
 }  // namespace
 
 std::vector<Limit> console_and_plugin_limits() {
@@ -164,6 +173,8 @@ std::vector<Limit> console_and_plugin_limits() {
       {"A value for a plugin's command", "at most 100", give_a_plugin_too_much},
       {"Output for a plugin's table", "too much for a table", tabulate_too_much, Tier::slow},
       {"A plugin's program", "over 1000 steps", let_a_program_say_too_much},
+      {"Time for a plugin's program to write a line", "said nothing for 1m",
+       let_a_program_say_nothing, Tier::slow},
   };
 }
 

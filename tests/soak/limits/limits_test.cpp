@@ -128,14 +128,14 @@ TEST_F(IsolatedLimits, AgentsCallsLeaveRoomForOperators) {
   ok("deploy", "sshgate hosts");
 }
 
-TEST(Limits, ThePageSaysWhichAreTried) {
+TEST(Limits, EveryOneOnThePageIsTried) {
   std::set<std::string_view> tried = {kIsolatedRow};
   for (const auto& limit : all_limits()) tried.insert(limit.name);
   std::set<std::string_view> listed;
   const auto page = test::must(os::read_file(test::source_path("docs/limits.md"), SIZE_MAX));
   for (const auto line : split(page, '\n')) {
     if (!line.starts_with("| ") || line.starts_with("| What |")) continue;
-    if (const auto name = trim(split(line, '|')[1]); !name.ends_with("†")) listed.insert(name);
+    listed.insert(trim(split(line, '|')[1]));
   }
   EXPECT_THAT(listed, testing::ContainerEq(tried));
 }

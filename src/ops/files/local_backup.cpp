@@ -1,0 +1,90 @@
+#include "ops/files/local_backup.hpp"
+
+#include <fmt/format.h>
+
+#include "base/os/tree.hpp"
+#include "base/utf8.hpp"
+#include "ops/files/site.hpp"
+#include "ops/files/undo.hpp"
+
+namespace sshgate::ops::files {
+
+void LocalBackup::will_replace(const std::string& path, const FileInfo& old) {
+  if (old.kind != FileKind::file) return;
+  if (old.size > transfer::kLargestBackedUpFile || total_ + old.size > transfer::kLargestBackup) {
+    return too_large_.push_back(path);
+  }
+  total_ += old.size;
+  chosen_.push_back(path);
+}
+
+void LocalBackup::describe(gate::Intent& intent, const inventory::Host* source) const {
+  if (!too_large_.empty()) {
+    intent.effects.emplace_back(gate::UseLocalPath{
+        .path = too_large_.front(), .use = gate::UseLocalPath::Use::discard, .source = source});
+  }
+  intent.details += listed("cannot be undone, being too large to back up", too_large_);
+  if (!chosen_.empty()) allow_undo(intent);
+}
+
+Result<> LocalBackup::visit_chosen(const Visit& visit) {
+  for (std::size_t index = 0; index < chosen_.size();) {
+    const auto some = std::span{chosen_}.subspan(
+        index, std::min(transfer::LocalFiles::kMostAtOnce, chosen_.size() - index));
+    for (const auto& file :
+         local_.open({some.begin(), some.end()}, transfer::LocalFiles::Open::read)) {
+      TRY(visit(index++, file));
+    }
+  }
+  return {};
+}
+
+Result<> LocalBackup::take() {
+  writer_.emplace(local_backup_directory(call_), call_.job->id(),
+                  transfer::BackupLabel{.caller_uid = call_.caller.uid});
+  const auto save = [this](std::size_t index, const Result<os::Fd>& file) -> Result<> {
+    if (!file) return fail(file.error());
+    const auto old = os::info_of(file->get());
+    stamps_.push_back(old.stamp);
+    const auto& path = chosen_[index];
+    return writer_->add({.path = path, .before = old},
+                        TRY(os::read_all(file->get(), transfer::kLargestBackedUpFile, path)));
+  };
+  auto saved = visit_chosen(save).and_then([this] { return writer_->commit(); });
+  if (!saved)
+    saved.error().cause = "nothing was replaced, for lack of a backup: " + saved.error().cause;
+  return saved;
+}
+
+// A file that cannot be looked at keeps its backup, and counts as changed since.
+bool LocalBackup::settle(api::Answer& answer) {
+  transfer::BackupWriter::Amendment amendment;
+  std::ignore = visit_chosen([&](std::size_t index, const Result<os::Fd>& file) -> Result<> {
+    if (!file) return {};
+    const auto now = os::info_of(file->get());
+    if (now.stamp == stamps_[index]) {
+      amendment.untouched.insert(chosen_[index]);
+      return {};
+    }
+    auto& left = amendment.left[chosen_[index]];
+    left.after = now;
+    if (now.size <= transfer::kLargestBackedUpFile) {
+      left.after_sha256 = transfer::digest_of(file->get(), now.size).value_or("");
+    }
+    return {};
+  });
+  writer_->amend(std::move(amendment));
+  if (!too_large_.empty()) {
+    answer.fields["no_backup"] = first_of(too_large_);
+    answer.notes.push_back(
+        fmt::format("`undo` cannot restore {}: too large to back up", one_and_more(too_large_)));
+  }
+  if (!writer_->empty()) answer.fields["undo"] = call_.job->id();
+  return !writer_->empty();
+}
+
+std::string local_backup_directory(const gate::Call& call) {
+  return call.services.home.path("undo-local");
+}
+
+}  // namespace sshgate::ops::files

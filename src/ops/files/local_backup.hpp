@@ -1,0 +1,44 @@
+// Keeps the caller's files that a download or `run --output` is about to replace.
+#pragma once
+
+#include <functional>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "gate/call.hpp"
+#include "transfer/backups.hpp"
+#include "transfer/local_files.hpp"
+
+namespace sshgate::ops::files {
+
+class LocalBackup {
+ public:
+  LocalBackup(gate::Call& call, transfer::LocalFiles& local) : call_(call), local_(local) {}
+
+  // Before the verdict. Anything but a regular file is passed over.
+  void will_replace(const std::string& path, const FileInfo& old);
+  // `source` is the host that the new content comes from, if any.
+  void describe(gate::Intent& intent, const inventory::Host* source) const;
+
+  [[nodiscard]] Result<> take();  // After the verdict.
+  // After the change. Whether `undo` has anything to restore; the answer's fields say so too.
+  bool settle(api::Answer& answer);
+
+ private:
+  using Visit = std::function<Result<>(std::size_t index, const Result<os::Fd>& file)>;
+  [[nodiscard]] Result<> visit_chosen(const Visit& visit);
+
+  gate::Call& call_;
+  transfer::LocalFiles& local_;
+  std::vector<std::string> chosen_;
+  std::vector<std::uint64_t> stamps_;  // Of each, when it was copied.
+  std::uint64_t total_ = 0;
+  std::vector<std::string> too_large_;
+  std::optional<transfer::BackupWriter> writer_;
+};
+
+// Apart from the hosts' backups, so that repeated downloads do not push those out.
+[[nodiscard]] std::string local_backup_directory(const gate::Call& call);
+
+}  // namespace sshgate::ops::files

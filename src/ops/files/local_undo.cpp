@@ -1,0 +1,110 @@
+// `undo` of what a download or `run --output` replaced on the caller's machine.
+
+#include <set>
+
+#include <fmt/format.h>
+
+#include "base/id.hpp"
+#include "ops/files/front_files.hpp"
+#include "ops/files/local_backup.hpp"
+#include "ops/files/restore.hpp"
+#include "ops/files/undo.hpp"
+#include "transfer/whole_file.hpp"
+
+namespace sshgate::ops::files {
+namespace {
+
+class LocalUndoing {
+ public:
+  LocalUndoing(gate::Call& call, const transfer::Backup& backup) : call_(call), backup_(backup) {}
+
+  Result<api::Answer> run() {
+    TRY(survey());
+    if (!changed_.empty() && !call_.args.flag("force")) {
+      return changed_since(changed_, "this machine");
+    }
+    std::vector<std::string> paths;
+    paths.reserve(due_.size());
+    for (const auto& file : due_) paths.push_back(file.saved.path);
+    std::ignore = TRY(call_.admit(intent(paths)));
+    api::Answer answer;
+    if (!call_.args.flag("dry_run")) {
+      TRY(in_turn_.take());
+      Result<> outcome;
+      for (auto file = due_.begin(); file != due_.end() && outcome; ++file)
+        outcome = restore(*file);
+      in_turn_.settle(answer);
+      TRY(outcome);
+    }
+    tell_undone(call_, paths, {}, answer);
+    return answer;
+  }
+
+ private:
+  Result<> survey() {
+    for (const auto& saved : backup_.files) {
+      Restoration file{.saved = saved, .now = TRY(local_.info(saved.path))};
+      TRY(require_file({.path = saved.path, .info = file.now}, true));
+      if (file.now.exists() && file.now.size <= transfer::kLargestBackedUpFile) {
+        const auto fd = TRY(local_.open_one(saved.path, transfer::LocalFiles::Open::read));
+        file.now_sha256 = TRY(transfer::digest_of(fd.get(), file.now.size));
+      }
+      if (TRY(is_restored(file, backup_))) continue;
+      if (!is_as_it_was_left(file)) changed_.push_back(saved.path);
+      in_turn_.will_replace(saved.path, file.now);
+      due_.push_back(std::move(file));
+    }
+    return {};
+  }
+
+  // Paths that one rule decides alike are stated once.
+  gate::Intent intent(const std::vector<std::string>& paths) const {
+    using Use = gate::UseLocalPath::Use;
+    const bool dry_run = call_.args.flag("dry_run");
+    gate::Intent intent{.details = listed("restores on this machine", paths) +
+                                   listed("drops later changes to", changed_)};
+    std::set<std::string> rules;
+    for (const auto& saved : backup_.files) {
+      const gate::UseLocalPath use{saved.path, dry_run ? Use::read : Use::write};
+      if (rules.insert(call_.judge(use).parts.front().rule).second)
+        intent.effects.emplace_back(use);
+    }
+    for (const auto& file : due_) intent.fingerprint += fmt::format("{}\n", file.now.stamp);
+    if (dry_run) return intent;
+    in_turn_.describe(intent, nullptr);
+    claim_undo(call_, intent);
+    return intent;
+  }
+
+  Result<> restore(const Restoration& file) {
+    const auto& saved = file.saved;
+    if (!file.now.exists()) TRY(local_.make_parents(saved.path));
+    const auto part = part_path(saved.path, random_token(8));
+    const auto fd = TRY(local_.open_one(part, transfer::LocalFiles::Open::create));
+    auto attributes = transfer::attributes_replacing(file.now, {});
+    attributes.mode = saved.before.mode;
+    attributes.modified = saved.before.modified;
+    auto placed = [&]() -> Result<> {
+      TRY(transfer::write_at(fd.get(), 0, TRY(backup_.old_bytes(saved)), saved.path));
+      TRY(transfer::confirm_written(fd.get(), saved.path));
+      return local_.replace(saved.path, part, attributes);
+    }();
+    if (!placed) local_.remove(part);
+    return placed;
+  }
+
+  gate::Call& call_;
+  const transfer::Backup& backup_;
+  FrontFiles local_{call_.front};
+  LocalBackup in_turn_{call_, local_};
+  std::vector<Restoration> due_;
+  std::vector<std::string> changed_;
+};
+
+}  // namespace
+
+Result<api::Answer> undo_locally(gate::Call& call, const transfer::Backup& backup) {
+  return LocalUndoing{call, backup}.run();
+}
+
+}  // namespace sshgate::ops::files
