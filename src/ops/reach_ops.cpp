@@ -101,7 +101,7 @@ Result<std::string> stated_fingerprint(const gate::Call& call) {
   if (to_lower(digest).starts_with("sha256:")) digest.remove_prefix(digest.find(':') + 1);
   if (digest.ends_with('=')) digest.remove_suffix(1);
   if (ssh::from_base64(std::string{digest} + '=').value_or("").size() != kDigestBytes) {
-    return fail(ErrorCode::invalid, "a fingerprint is SHA256: and 43 more characters",
+    return fail(ErrorCode::invalid, "--fingerprint takes SHA256: and 43 more characters",
                 "on the server, `ssh-keygen -lf /etc/ssh/ssh_host_ed25519_key.pub` prints it");
   }
   return "SHA256:" + std::string{digest};

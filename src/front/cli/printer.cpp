@@ -85,8 +85,10 @@ int Printer::print(const api::Answer& answer) {
   constexpr int kUnfaithfulCopy = 3;
   constexpr int kNoRemoteCode = 255;  // As ssh has it.
   if (json_) {
-    write(Stream::out,
-          (fields_.empty() ? api::public_text(answer) : to_json(chosen_fields(answer))) + '\n');
+    const auto text = fields_.empty() ? api::public_text(answer) : to_json(chosen_fields(answer));
+    write(Stream::out, text + '\n');
+    if (text == "{}")
+      say("the answer has none of those fields; leave --fields out to see them all");
   } else {
     write(Stream::out, answer.text);
     write(Stream::err, answer.error_text);

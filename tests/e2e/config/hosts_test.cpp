@@ -76,6 +76,7 @@ TEST(Hosts, ShowsAnAgentAddressesOnlyWhenThePolicySaysSo) {
             "web   ask        linux  a     x\\x1by\n"
             "db    read-only\n");
   EXPECT_EQ(array_at(gateway.json({"hosts", "--fields", "hosts"}), "hosts").size(), 2U);
+  EXPECT_THAT(gateway.call({"hosts", "--fields", "hsots"}).err, HasSubstr("none of those fields"));
   gateway.set_policy("mode: ask\nreveal_addresses: true\n");
   const std::string revealed = said(gateway, {"list"}) + said(gateway, {"list", "--json"});
   EXPECT_THAT(revealed, HasSubstr("deploy@192.0.2.1"));

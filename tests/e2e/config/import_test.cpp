@@ -35,6 +35,7 @@ TEST(Import, BringsEveryToolOverOnce) {
   const std::string report = said(gateway, {"import"});
   EXPECT_THAT(report, HasSubstr("locked, allowing nothing: the deny pattern \"^rm (?!-i)\""));
   EXPECT_THAT(report, HasSubstr("sshgate secret set App-Server --kind sudo"));
+  EXPECT_THAT(report, HasSubstr("App-Server is locked, for files too"));
   EXPECT_EQ(array_at(gateway.json({"hosts"}), "hosts").size(), 10U);
   EXPECT_THAT(said(gateway, {"host", "ls"}), HasSubstr("app@192.0.2.20:2222 via Front-Door-2"));
   EXPECT_THAT(said(gateway, {"hosts", "--group", "Back-End"}), HasSubstr("App-Server"));
@@ -46,6 +47,15 @@ TEST(Import, BringsEveryToolOverOnce) {
 
   EXPECT_EQ(array_at(gateway.json({"import"}), "already_here").size(), 9U);
   EXPECT_EQ(gateway.home().read("inventory.yaml"), after);
+}
+
+TEST(Import, NamesAnAllowPatternThatSpansCommands) {
+  const Gateway gateway;
+  gateway.workspace().write(
+      "old.json", R"([{"name":"a","host":"h","commandWhitelist":["^ps \\| wc$","^(ls|df)$"]}])");
+  const auto report = said(gateway, {"import", "agent-ssh-cli", "old.json"});
+  EXPECT_THAT(report, HasSubstr("wc$\" seems to span several commands"));
+  EXPECT_THAT(report, Not(HasSubstr("(ls|df)")));
 }
 
 TEST(Import, NeverAllowsWhatTheOtherToolRefused) {

@@ -152,8 +152,9 @@ TEST(Wait, AnotherUsersListenerIsReadyOnlyIfItIsNewOrTheRequestsOwn) {
   EXPECT_TRUE(has(site.wait(elevated, {"--port", port(2)}), {{"listening", true}}));
   EXPECT_TRUE(has(glance_at(site, elevated, port(1)), {{"listening", false}}));
   const auto looks_as_root = [&] {
-    return std::ranges::count_if(site.audited(elevated, "preview", "text"), [](const auto& text) {
-      return contains(text, "/proc") && contains(text, "root");
+    return std::ranges::count_if(site.gateway.audit_records(), [&](const json::object& record) {
+      return text_at(record, "id") == elevated && contains(text_at(record, "text"), "/proc") &&
+             texts_at(record, "context") == std::vector<std::string>{"as root"};
     });
   };
   EXPECT_EQ(looks_as_root(), 2);
