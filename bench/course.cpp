@@ -15,6 +15,15 @@ namespace {
 
 std::string cipher_host(const std::string& cipher) { return cipher.empty() ? "web" : "equal"; }
 
+// A virtual machine is slow to hand out memory that it has not used of late, so what a copy costs
+// depends on which program's copy was removed before it. Here that is always its own.
+Trial after_itself(Trial trial) {
+  return [trial = std::move(trial)] {
+    std::ignore = trial();
+    return trial();
+  };
+}
+
 }  // namespace
 
 void plant_files(const test::Scratch& scratch, int count, std::size_t size) {
@@ -31,6 +40,7 @@ void Course::compare(const std::string& work, const std::vector<std::string>& pe
                                           ? Lab::Words{"web", "true"}
                                           : Lab::Words{"-c", cipher, cipher_host(cipher), "true"}));
   std::ignore = trials.front()();
+  if (lab_.is_near()) std::ranges::transform(trials, trials.begin(), after_itself);
   const auto times = race(trials, rounds_, kSettlingPause);
   const auto best = std::min_element(times.begin() + 1, times.end());
   auto peer = peers[best - times.begin() - 1];

@@ -17,6 +17,7 @@ class Lab {
   explicit Lab(Duration round_trip, const std::string& policy = "mode: ask\n",
                const std::string& host_keys = "");
 
+  [[nodiscard]] bool is_near() const { return !relay_; }
   [[nodiscard]] std::string distance() const;  // "loopback" or "40 ms".
   [[nodiscard]] std::uint16_t port() const { return relay_ ? relay_->port() : server.port(); }
 

@@ -82,8 +82,9 @@ class Downloader final : public Copier {
                         std::min(kReservedAhead, item.source.size - piece.offset));
     }
     const auto written = std::make_shared<Result<>>();
-    auto sink = [written, fd = *part, name = part_of(item)](std::uint64_t at,
-                                                            std::string_view bytes) {
+    auto sink = [this, written, fd = *part, name = part_of(item)](std::uint64_t at,
+                                                                  std::string_view bytes) {
+      const std::lock_guard turn{writing_};
       if (*written) *written = write_at(fd->get(), at, bytes, name);
     };
     stripe.session.client().read(
@@ -159,6 +160,7 @@ class Downloader final : public Copier {
             .next_step = "download it again once it has settled, or download a copy"};
   }
 
+  std::mutex writing_;  // The kernel would have a file's second writer spin, and waste a core.
   std::set<std::size_t> touched_;
   std::vector<std::size_t> to_verify_;
 };
