@@ -9,6 +9,8 @@
 
 #include <fmt/format.h>
 
+#include "base/utf8.hpp"
+
 namespace sshgate {
 namespace {
 
@@ -54,6 +56,11 @@ std::string_view name_of(FileKind kind) {
       break;
   }
   return "special file";
+}
+
+Error changed_meanwhile(std::string_view path) {
+  return {.cause = printable(path) + " changed meanwhile, so it was left as it is",
+          .next_step = "look at it again, and repeat the call if it still applies"};
 }
 
 Failure too_large_a_tree() {

@@ -29,6 +29,10 @@ struct FileInfo {
   std::uint16_t links = 0;  // How many names a remote file has; zero unless they were counted.
 
   [[nodiscard]] bool exists() const { return kind != FileKind::missing; }
+  // By kind, size and time, which is all that every host can tell.
+  [[nodiscard]] bool looks_like(const FileInfo& other) const {
+    return kind == other.kind && size == other.size && modified == other.modified;
+  }
   bool operator==(const FileInfo&) const = default;
 };
 
@@ -39,6 +43,7 @@ struct TreeEntry {
 };
 
 [[nodiscard]] Failure too_large_a_tree();
+[[nodiscard]] Error changed_meanwhile(std::string_view path);
 
 // For passing a tree between the programs of one build; never stored.
 void append_entry(std::string& listing, const TreeEntry& entry);

@@ -146,7 +146,8 @@ class Downloader final : public Copier {
       changes.push_back({.kind = Change::Kind::replace,
                          .path = plan_.target_of(item),
                          .attributes = attributes_for(item),
-                         .replacement = part_of(item)});
+                         .replacement = part_of(item),
+                         .expected = item.target});
     }
     const auto stamps = ends_.local.change(changes);
     for (std::size_t i = 0; i < files.size(); ++i) {

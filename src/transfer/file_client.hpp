@@ -61,8 +61,9 @@ struct Change {
   enum class Kind { make_directory, set_attributes, remove_file, remove_directory, replace };
   Kind kind = Kind::set_attributes;
   std::string path;
-  Attributes attributes;    // For make_directory, the mode alone, less the host's umask.
-  std::string replacement;  // For replace: the file that is renamed over `path`.
+  Attributes attributes;             // For make_directory, the mode alone, less the host's umask.
+  std::string replacement;           // For replace: the file that is renamed over `path`.
+  std::optional<FileInfo> expected;  // For a local replace: it fails unless `path` still looks so.
 };
 
 // A `replace` whose path holds a file. Its attributes have the mode that is to result.

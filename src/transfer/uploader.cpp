@@ -160,6 +160,39 @@ class Uploader final : public Copier {
     refused_.push_back(file);
   }
 
+  // What appeared or changed there since the plan has no backup. Hosts that share a disk find
+  // each other's copy.
+  [[nodiscard]] Result<> target_as_planned(std::size_t file, const Result<FileInfo>& now) const {
+    if (!now) return now.error().code == ErrorCode::not_found ? Result<>{} : fail(now.error());
+    const auto& item = plan_.files[file];
+    if (now->looks_like(item.target) || now->looks_like(item.source)) return {};
+    return fail(changed_meanwhile(plan_.target_of(item)));
+  }
+
+  // A part file's last write, with a look at its target in the same round trip.
+  void write_and_look(FileClient& client, std::size_t file, const Write& write,
+                      Done<Written> done) {
+    struct Both {
+      Done<Written> done;
+      std::optional<Result<Written>> written;
+      std::optional<Result<>> looked;
+
+      void decide() const {
+        if (written && looked) done(*written && !*looked ? fail(looked->error()) : *written);
+      }
+    };
+    const auto both = std::make_shared<Both>(Both{std::move(done)});
+    client.write(write, [both](Result<Written> written) {
+      both->written = std::move(written);
+      both->decide();
+    });
+    client.stat(plan_.target_of(plan_.files[file]), false,
+                [this, file, both](const Result<FileInfo>& now) {
+                  both->looked = target_as_planned(file, now);
+                  both->decide();
+                });
+  }
+
   void create_part(FileClient& client, std::size_t file, std::string_view bytes,
                    const Attributes& attributes, std::function<void(bool)> then) {
     if (plan_.files[file].target.links > 1 && hooks_.may_overwrite && hooks_.has_backup(file)) {
@@ -171,21 +204,24 @@ class Uploader final : public Copier {
     if (ends_.journal.follows_interruption()) {
       client.change({.kind = Change::Kind::remove_file, .path = part}, [](const Result<>&) {});
     }
-    client.write({.path = part,
-                  .open = Write::Open::create,
-                  .bytes = bytes,
-                  .attributes = attributes,
-                  .sync = is_whole && replaces(file)},
-                 [this, file, then = std::move(then)](const Result<Written>& written) {
-                   if (written == Written::refused) leave_for_last(file, refusal_of(file));
-                   then(succeeded(file, written) && *written == Written::done);
-                 });
+    const Write write{.path = part,
+                      .open = Write::Open::create,
+                      .bytes = bytes,
+                      .attributes = attributes,
+                      .sync = is_whole && replaces(file)};
+    auto on_written = [this, file, then = std::move(then)](const Result<Written>& written) {
+      if (written == Written::refused) leave_for_last(file, refusal_of(file));
+      then(succeeded(file, written) && *written == Written::done);
+    };
+    is_whole ? write_and_look(client, file, write, std::move(on_written))
+             : client.write(write, std::move(on_written));
   }
 
   void finish_large(FileClient& client, std::size_t file) {
     auto attributes = attributes_for(plan_.files[file]);
     attributes.owner.reset();
-    client.write(
+    write_and_look(
+        client, file,
         {.path = part_of(plan_.files[file]), .attributes = attributes, .sync = replaces(file)},
         [this, &client, file](const Result<Written>& written) {
           if (!was_written(file, written)) return;
@@ -257,6 +293,7 @@ class Uploader final : public Copier {
     auto old = TRY(session.wait<Loaded>([&](auto done) {
       load(session.client(), target, item.target.size, kLargestWholeUpload, done);
     }));
+    TRY(target_as_planned(file, old.info));
     old.info.links = item.target.links;
     const Replacement replacement{.path = target,
                                   .old_info = old.info,

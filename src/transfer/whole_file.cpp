@@ -227,11 +227,6 @@ Error name_target(Error error, std::string_view part, std::string_view target) {
   return error;
 }
 
-Error changed_meanwhile(std::string_view path) {
-  return {.cause = printable(path) + " changed meanwhile, so it was left as it is",
-          .next_step = "look at it again, and repeat the call if it still applies"};
-}
-
 Error suggest_in_place(Error refusal) {
   refusal.next_step +=
       "; if no new file can take its place (a mount, or another's directory or file), --in-place "

@@ -49,7 +49,6 @@ void store(FileClient& client, Replacement replacement, Done<Stored> done);
 
 // The reader knows the target, not its part file.
 [[nodiscard]] Error name_target(Error error, std::string_view part, std::string_view target);
-[[nodiscard]] Error changed_meanwhile(std::string_view path);
 [[nodiscard]] Error suggest_in_place(Error refusal);
 [[nodiscard]] Error write_refused(std::string_view path);
 

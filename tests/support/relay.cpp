@@ -114,6 +114,10 @@ void Relay::serve() {
         const int sink = flows.at(1 - side).source.get();
         if (flow.wants_input()) flow.take_in(std::max(Clock::now(), opens) + one_way_, buffer);
         passed_ += flow.pass_on(sink, cut_at_ - passed_);
+        if (passed_ >= freeze_at_) {
+          freeze_at_ = kNever;
+          frozen_ = true;
+        }
         if (flow.wants_input()) watched.push_back({.fd = flow.source.get(), .events = POLLIN});
         if (flow.chunks.empty()) continue;
         if (const auto due = flow.chunks.front().due; due > Clock::now()) {

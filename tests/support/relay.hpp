@@ -26,6 +26,8 @@ class Relay {
 
   // Passes nothing on, and closes nothing, until thawed.
   void freeze(bool frozen = true);
+  void freeze_after(std::int64_t bytes) { freeze_at_ = passed_ + bytes; }
+  [[nodiscard]] bool is_frozen() const { return frozen_; }
 
   // Drops every present connection, now or once `bytes` more have passed. New ones work.
   void cut();
@@ -47,6 +49,7 @@ class Relay {
   std::atomic<int> accepted_ = 0;
   std::atomic<std::int64_t> passed_ = 0;
   std::atomic<std::int64_t> cut_at_ = kNever;
+  std::atomic<std::int64_t> freeze_at_ = kNever;
   std::thread thread_;
 };
 

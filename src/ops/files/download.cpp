@@ -55,8 +55,12 @@ Result<api::Answer> download(gate::Call& call) {
   LocalBackup backup{call, shipment.local};
   if (prepared) shipment.describe(intent);
   if (prepared && !shipment.is_dry_run()) {
-    for (const auto& file : shipment.plan.files) {
-      if (file.target.exists()) backup.will_replace(shipment.plan.target_of(file), file.target);
+    const auto& plan = shipment.plan;
+    for (const auto* items : {&plan.files, &plan.removals}) {
+      for (const auto& item : *items) {
+        if (item.target.exists())
+          backup.will_replace(plan.target_of(item), item.target, item.source);
+      }
     }
     backup.describe(intent, site->target().host);
   }

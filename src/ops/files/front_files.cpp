@@ -15,10 +15,13 @@ Result<std::uint64_t> result_at(const Result<gate::Reply>& reply, std::size_t in
   if (!reply) return fail(reply.error());
   const auto& results = array_at(reply->fields, "results");
   if (index < results.size() && results[index].is_int64()) return results[index].get_int64();
-  const auto* cause = index < results.size() ? results[index].if_string() : nullptr;
-  return fail(ErrorCode::failed,
-              cause != nullptr ? std::string{*cause} : "the caller did not answer",
-              "check the local path, its permissions and the free space");
+  const auto* error = index < results.size() ? results[index].if_array() : nullptr;
+  if (error == nullptr || error->size() != 2 ||
+      !std::ranges::all_of(*error, &json::value::is_string)) {
+    return fail(ErrorCode::failed, "the caller did not answer", "try again");
+  }
+  return fail(ErrorCode::failed, std::string{error->front().get_string()},
+              std::string{error->back().get_string()});
 }
 
 json::object encode_change(const transfer::Change& change) {
@@ -27,6 +30,10 @@ json::object encode_change(const transfer::Change& change) {
   json::object fields{{"kind", kKinds.at(static_cast<std::size_t>(change.kind))},
                       {"path", change.path}};
   if (!change.replacement.empty()) fields["replacement"] = base_name(change.replacement);
+  if (const auto& old = change.expected) {
+    fields["expected"] = {
+        {"exists", old->exists()}, {"size", old->size}, {"modified", old->modified}};
+  }
   const auto& [owner, mode, modified] = change.attributes;
   if (owner) {
     fields["uid"] = owner->uid;
@@ -101,9 +108,10 @@ Result<> FrontFiles::make_parents(const std::string& path) {
 }
 
 Result<> FrontFiles::replace(const std::string& path, const std::string& part,
-                             const transfer::Attributes& attributes) {
-  return change({{transfer::Change::Kind::replace, path, attributes, part}}).front().map([](auto) {
-  });
+                             const transfer::Attributes& attributes, const FileInfo& expected) {
+  return change({{transfer::Change::Kind::replace, path, attributes, part, expected}})
+      .front()
+      .map([](auto) {});
 }
 
 void FrontFiles::remove(const std::string& part) {

@@ -20,7 +20,7 @@ class FrontFiles final : public transfer::LocalFiles {
   [[nodiscard]] Result<FileInfo> info(const std::string& path);
   [[nodiscard]] Result<> make_parents(const std::string& path);
   [[nodiscard]] Result<> replace(const std::string& path, const std::string& part,
-                                 const transfer::Attributes& attributes);
+                                 const transfer::Attributes& attributes, const FileInfo& expected);
   void remove(const std::string& part);
 
  private:

@@ -9,13 +9,16 @@
 
 namespace sshgate::ops::files {
 
-void LocalBackup::will_replace(const std::string& path, const FileInfo& old) {
+void LocalBackup::will_replace(const std::string& path, const FileInfo& old,
+                               const FileInfo& planned) {
+  if (old.kind == FileKind::directory) directories_.push_back({path, old});
   if (old.kind != FileKind::file) return;
   if (old.size > transfer::kLargestBackedUpFile || total_ + old.size > transfer::kLargestBackup) {
     return too_large_.push_back(path);
   }
   total_ += old.size;
-  chosen_.push_back(path);
+  chosen_.push_back({.path = path, .before = old, .after = planned});
+  chosen_.back().after.mode = old.mode;
 }
 
 void LocalBackup::describe(gate::Intent& intent, const inventory::Host* source) const {
@@ -29,11 +32,12 @@ void LocalBackup::describe(gate::Intent& intent, const inventory::Host* source) 
 
 Result<> LocalBackup::visit_chosen(const Visit& visit) {
   for (std::size_t index = 0; index < chosen_.size();) {
-    const auto some = std::span{chosen_}.subspan(
-        index, std::min(transfer::LocalFiles::kMostAtOnce, chosen_.size() - index));
-    for (const auto& file :
-         local_.open({some.begin(), some.end()}, transfer::LocalFiles::Open::read)) {
-      TRY(visit(index++, file));
+    std::vector<std::string> paths;
+    while (paths.size() < std::min(transfer::LocalFiles::kMostAtOnce, chosen_.size() - index)) {
+      paths.push_back(chosen_[index + paths.size()].path);
+    }
+    for (const auto& file : local_.open(paths, transfer::LocalFiles::Open::read)) {
+      TRY(visit(chosen_[index++], file));
     }
   }
   return {};
@@ -42,13 +46,12 @@ Result<> LocalBackup::visit_chosen(const Visit& visit) {
 Result<> LocalBackup::take() {
   writer_.emplace(local_backup_directory(call_), call_.job->id(),
                   transfer::BackupLabel{.caller_uid = call_.caller.uid});
-  const auto save = [this](std::size_t index, const Result<os::Fd>& file) -> Result<> {
+  for (const auto& directory : directories_) writer_->add(directory);
+  const auto save = [this](transfer::SavedFile& saved, const Result<os::Fd>& file) -> Result<> {
     if (!file) return fail(file.error());
-    const auto old = os::info_of(file->get());
-    stamps_.push_back(old.stamp);
-    const auto& path = chosen_[index];
-    return writer_->add({.path = path, .before = old},
-                        TRY(os::read_all(file->get(), transfer::kLargestBackedUpFile, path)));
+    saved.before = os::info_of(file->get());
+    return writer_->add(saved,
+                        TRY(os::read_all(file->get(), transfer::kLargestBackedUpFile, saved.path)));
   };
   auto saved = visit_chosen(save).and_then([this] { return writer_->commit(); });
   if (!saved)
@@ -56,23 +59,25 @@ Result<> LocalBackup::take() {
   return saved;
 }
 
-// A file that cannot be looked at keeps its backup, and counts as changed since.
+// A file that cannot be opened is taken to be as planned.
 bool LocalBackup::settle(api::Answer& answer) {
+  if (!writer_) return false;
   transfer::BackupWriter::Amendment amendment;
-  std::ignore = visit_chosen([&](std::size_t index, const Result<os::Fd>& file) -> Result<> {
-    if (!file) return {};
-    const auto now = os::info_of(file->get());
-    if (now.stamp == stamps_[index]) {
-      amendment.untouched.insert(chosen_[index]);
-      return {};
-    }
-    auto& left = amendment.left[chosen_[index]];
-    left.after = now;
-    if (now.size <= transfer::kLargestBackedUpFile) {
-      left.after_sha256 = transfer::digest_of(file->get(), now.size).value_or("");
-    }
-    return {};
-  });
+  std::ignore =
+      visit_chosen([&](const transfer::SavedFile& saved, const Result<os::Fd>& file) -> Result<> {
+        if (!file) return {};
+        const auto now = os::info_of(file->get());
+        if (now.stamp == saved.before.stamp) {
+          amendment.untouched.insert(saved.path);
+          return {};
+        }
+        auto& left = amendment.left[saved.path];
+        left.after = now;
+        if (now.size <= transfer::kLargestBackedUpFile) {
+          left.after_sha256 = transfer::digest_of(file->get(), now.size).value_or("");
+        }
+        return {};
+      });
   writer_->amend(std::move(amendment));
   if (!too_large_.empty()) {
     answer.fields["no_backup"] = first_of(too_large_);

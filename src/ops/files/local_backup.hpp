@@ -1,4 +1,4 @@
-// Keeps the caller's files that a download or `run --output` is about to replace.
+// Keeps the caller's files that a download or `run --output` is about to replace or delete.
 #pragma once
 
 #include <functional>
@@ -16,8 +16,9 @@ class LocalBackup {
  public:
   LocalBackup(gate::Call& call, transfer::LocalFiles& local) : call_(call), local_(local) {}
 
-  // Before the verdict. Anything but a regular file is passed over.
-  void will_replace(const std::string& path, const FileInfo& old);
+  // Before the verdict. Links and special files are passed over. `planned` is what is to be there,
+  // and stands if the daemon ends before settle().
+  void will_replace(const std::string& path, const FileInfo& old, const FileInfo& planned);
   // `source` is the host that the new content comes from, if any.
   void describe(gate::Intent& intent, const inventory::Host* source) const;
 
@@ -26,13 +27,13 @@ class LocalBackup {
   bool settle(api::Answer& answer);
 
  private:
-  using Visit = std::function<Result<>(std::size_t index, const Result<os::Fd>& file)>;
+  using Visit = std::function<Result<>(transfer::SavedFile& saved, const Result<os::Fd>& file)>;
   [[nodiscard]] Result<> visit_chosen(const Visit& visit);
 
   gate::Call& call_;
   transfer::LocalFiles& local_;
-  std::vector<std::string> chosen_;
-  std::vector<std::uint64_t> stamps_;  // Of each, when it was copied.
+  std::vector<transfer::SavedFile> chosen_;
+  std::vector<transfer::RemovedDirectory> directories_;
   std::uint64_t total_ = 0;
   std::vector<std::string> too_large_;
   std::optional<transfer::BackupWriter> writer_;

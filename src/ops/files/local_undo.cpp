@@ -1,5 +1,6 @@
-// `undo` of what a download or `run --output` replaced on the caller's machine.
+// `undo` of what a download or `run --output` replaced or deleted on the caller's machine.
 
+#include <algorithm>
 #include <set>
 
 #include <fmt/format.h>
@@ -24,13 +25,14 @@ class LocalUndoing {
       return changed_since(changed_, "this machine");
     }
     std::vector<std::string> paths;
-    paths.reserve(due_.size());
+    paths.reserve(gone_.size() + due_.size());
+    for (const auto& directory : gone_) paths.push_back(directory.path);
     for (const auto& file : due_) paths.push_back(file.saved.path);
     std::ignore = TRY(call_.admit(intent(paths)));
     api::Answer answer;
     if (!call_.args.flag("dry_run")) {
       TRY(in_turn_.take());
-      Result<> outcome;
+      auto outcome = make_directories();
       for (auto file = due_.begin(); file != due_.end() && outcome; ++file)
         outcome = restore(*file);
       in_turn_.settle(answer);
@@ -42,16 +44,20 @@ class LocalUndoing {
 
  private:
   Result<> survey() {
+    for (const auto& directory : backup_.removed) {
+      if (!TRY(local_.info(directory.path)).exists()) gone_.push_back(directory);
+    }
+    std::ranges::sort(gone_, {}, &transfer::RemovedDirectory::path);
     for (const auto& saved : backup_.files) {
       Restoration file{.saved = saved, .now = TRY(local_.info(saved.path))};
-      TRY(require_file({.path = saved.path, .info = file.now}, true));
+      TRY(require_restorable(file));
       if (file.now.exists() && file.now.size <= transfer::kLargestBackedUpFile) {
         const auto fd = TRY(local_.open_one(saved.path, transfer::LocalFiles::Open::read));
         file.now_sha256 = TRY(transfer::digest_of(fd.get(), file.now.size));
       }
       if (TRY(is_restored(file, backup_))) continue;
       if (!is_as_it_was_left(file)) changed_.push_back(saved.path);
-      in_turn_.will_replace(saved.path, file.now);
+      in_turn_.will_replace(saved.path, file.now, saved.before);
       due_.push_back(std::move(file));
     }
     return {};
@@ -64,16 +70,28 @@ class LocalUndoing {
     gate::Intent intent{.details = listed("restores on this machine", paths) +
                                    listed("drops later changes to", changed_)};
     std::set<std::string> rules;
-    for (const auto& saved : backup_.files) {
-      const gate::UseLocalPath use{saved.path, dry_run ? Use::read : Use::write};
-      if (rules.insert(call_.judge(use).parts.front().rule).second)
+    const auto state = [&](const std::string& path) {
+      const gate::UseLocalPath use{path, dry_run ? Use::read : Use::write};
+      if (rules.insert(call_.judge(use).parts.front().rule).second) {
         intent.effects.emplace_back(use);
-    }
+      }
+    };
+    for (const auto& saved : backup_.files) state(saved.path);
+    for (const auto& directory : backup_.removed) state(directory.path);
     for (const auto& file : due_) intent.fingerprint += fmt::format("{}\n", file.now.stamp);
     if (dry_run) return intent;
     in_turn_.describe(intent, nullptr);
     claim_undo(call_, intent);
     return intent;
+  }
+
+  // Before any file is in them, since their modes may be what keeps those private.
+  Result<> make_directories() {
+    for (const auto& [path, before] : gone_) {
+      TRY(local_.make_parents(path + '/'));
+      TRY(local_.change({{.path = path, .attributes = {.mode = before.mode}}}).front());
+    }
+    return {};
   }
 
   Result<> restore(const Restoration& file) {
@@ -87,7 +105,7 @@ class LocalUndoing {
     auto placed = [&]() -> Result<> {
       TRY(transfer::write_at(fd.get(), 0, TRY(backup_.old_bytes(saved)), saved.path));
       TRY(transfer::confirm_written(fd.get(), saved.path));
-      return local_.replace(saved.path, part, attributes);
+      return local_.replace(saved.path, part, attributes, file.now);
     }();
     if (!placed) local_.remove(part);
     return placed;
@@ -97,6 +115,7 @@ class LocalUndoing {
   const transfer::Backup& backup_;
   FrontFiles local_{call_.front};
   LocalBackup in_turn_{call_, local_};
+  std::vector<transfer::RemovedDirectory> gone_;  // Parents first.
   std::vector<Restoration> due_;
   std::vector<std::string> changed_;
 };

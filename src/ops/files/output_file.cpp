@@ -18,7 +18,9 @@ Result<std::unique_ptr<OutputFile>> OutputFile::prepare(gate::Call& call, const 
   intent.details += "saves its output there, unredacted\n";
   call.job->update([](gate::Job::Summary& summary) { summary.keeps_front = true; });
   auto file = std::make_unique<OutputFile>(call, path);
-  file->backup_.will_replace(path, file->local_.info(path).value_or(FileInfo{}));
+  const auto judged = file->local_.info(path).value_or(FileInfo{});
+  file->replaces_ = judged.exists();
+  file->backup_.will_replace(path, judged, {});
   file->backup_.describe(intent, fleet.members.front().target->host);
   return file;
 }
@@ -50,8 +52,10 @@ void OutputFile::write(std::string_view bytes) {
 
 Result<> OutputFile::put_in_place() {
   TRY(transfer::confirm_written(file_.get(), path_));
-  TRY(backup_.take());
-  TRY(local_.replace(path_, part_, transfer::attributes_replacing(old_, {})));
+  // An old file is backed up as it is now; one that has appeared was never judged.
+  const auto expected = replaces_ ? TRY(local_.info(path_)) : FileInfo{};
+  if (expected.exists()) TRY(backup_.take());
+  TRY(local_.replace(path_, part_, transfer::attributes_replacing(old_, {}), expected));
   file_.reset();
   return {};
 }
@@ -69,7 +73,7 @@ void OutputFile::finish(api::Answer& answer) {
   if (const auto saved = written_.and_then([this] { return put_in_place(); }); !saved) {
     answer.status = api::Status::failed;
     answer.reason = "the command's output was not saved: " + saved.error().cause;
-    answer.next = "check the local path and the free space, and what the command did";
+    answer.next = saved.error().next_step + "; the command has run, so check what it did";
     return;
   }
   answer.fields["output"] = path_;

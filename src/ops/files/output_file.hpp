@@ -36,6 +36,7 @@ class OutputFile {
   LocalBackup backup_{call_, local_};
   std::string path_;
   std::string part_;
+  bool replaces_ = false;  // At the verdict.
   FileInfo old_;
   os::Fd file_;
   std::uint64_t size_ = 0;

@@ -77,6 +77,13 @@ Result<> load_contents(Site& site, std::vector<Restoration>& files) {
                             });
 }
 
+// Undoing would take it back. Zero is a mode that was not recorded.
+bool had_chmod(const Restoration& file) {
+  const auto& saved = file.saved;
+  return saved.before.exists() && saved.after.mode != 0 && file.now.mode != saved.after.mode &&
+         file.now.mode != saved.before.mode;
+}
+
 // Before any file is in them, since their modes may be what keeps those private.
 Result<> make_directories(transfer::Session& session, const Survey& survey) {
   for (const auto& place : survey.missing_directories) TRY(transfer::make_parents(session, place));
@@ -97,9 +104,16 @@ Result<> make_directories(transfer::Session& session, const Survey& survey) {
 
 }  // namespace
 
-bool is_as_it_was_left(const Restoration& file) {
+Result<> require_restorable(const Restoration& file) {
+  auto checked = require_file({.path = file.saved.path, .info = file.now}, true);
+  if (!checked) checked.error().next_step = "nothing was restored: move it away, and undo again";
+  return checked;
+}
+
+bool is_as_it_was_left(const Restoration& file, bool has_modes) {
   const auto& after = file.saved.after;
   if (file.now.kind != after.kind || !after.exists()) return file.now.kind == after.kind;
+  if (has_modes && had_chmod(file)) return false;
   if (!file.saved.after_sha256.empty()) return file.now_sha256 == file.saved.after_sha256;
   return file.now.size == after.size && file.now.modified == after.modified;
 }
@@ -121,8 +135,9 @@ Result<Survey> survey(Site& site, const transfer::Backup& backup) {
   TRY(load_contents(site, files));
   for (auto& file : files) {
     if (TRY(is_restored(file, backup))) continue;
-    TRY(require_file({.path = file.saved.path, .info = file.now}, true));
-    if (!is_as_it_was_left(file)) found.changed.push_back(file.saved.path);
+    TRY(require_restorable(file));
+    if (!is_as_it_was_left(file, !site.target().route.windows))
+      found.changed.push_back(file.saved.path);
     found.files.push_back(std::move(file));
   }
   std::vector<std::pair<std::string, FileInfo*>> replaced;

@@ -16,7 +16,8 @@ struct Restoration {
   std::string now_sha256;
 };
 
-[[nodiscard]] bool is_as_it_was_left(const Restoration& file);
+[[nodiscard]] Result<> require_restorable(const Restoration& file);
+[[nodiscard]] bool is_as_it_was_left(const Restoration& file, bool has_modes = true);
 [[nodiscard]] Result<bool> is_restored(const Restoration& file, const transfer::Backup& backup);
 
 struct Survey {

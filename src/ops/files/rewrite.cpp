@@ -62,9 +62,13 @@ Result<> replace_file(Site& site, const Rewrite& it, transfer::BackupWriter& bac
   auto& job = *site.call().job;
   const auto sha256 = crypto::sha256_hex(it.bytes);
   if (is_undoable(it)) {
-    TRY(backup.add(
-        {it.place.path, it.place.info, {.size = it.bytes.size(), .kind = FileKind::file}, sha256},
-        it.old_bytes ? *it.old_bytes : std::string_view{}));
+    TRY(backup.add({it.place.path,
+                    it.place.info,
+                    {.size = it.bytes.size(),
+                     .mode = it.mode.value_or(it.place.info.mode),
+                     .kind = FileKind::file},
+                    sha256},
+                   it.old_bytes ? *it.old_bytes : std::string_view{}));
     TRY(backup.commit());
   }
   const auto stored = transfer::make_parents(session, it.place).and_then([&] {
@@ -125,7 +129,7 @@ Result<> put_back(Site& site) {
       TRY(transfer::backups_of(backup_directory(site.call()), site.call().job->id()));
   if (backups.empty()) return fail(ErrorCode::failed, "its backup has gone", {});
   const auto found = TRY(survey(site, backups.front()));
-  if (!found.changed.empty()) return fail(transfer::changed_meanwhile(found.changed.front()));
+  if (!found.changed.empty()) return fail(changed_meanwhile(found.changed.front()));
   return restore(site, backups.front(), found);
 }
 

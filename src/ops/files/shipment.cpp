@@ -96,10 +96,10 @@ Result<> Shipment::make_plan(std::vector<TreeEntry> source, std::vector<TreeEntr
   if (is_upload()) return {};
   TRY(state_remote_entries(plan.skipped));
   if (plan.removals.empty() || is_dry_run()) return {};
-  // Deleted local files have no backup, so no mode lets them go unasked.
+  // A backup is bounded and expires, so no mode lets local files go unasked.
   return site.state(gate::UseHost{
       .target = &site.target(),
-      .description = fmt::format("deletes {} below {}, with no undo",
+      .description = fmt::format("deletes {} below {}",
                                  count_of(plan.removals.size(), "local path"), plan.target_root),
       .always_ask = true});
 }

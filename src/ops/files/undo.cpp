@@ -157,6 +157,7 @@ void tell_undone(gate::Call& call, const std::vector<std::string>& restored,
   answer.text = listed(dry_run ? "would restore" : "restored", restored) +
                 listed(dry_run ? "would remove" : "removed", removed);
   if (answer.text.empty()) answer.text = "nothing to restore: the old content is already there\n";
+  if (!dry_run && !(restored.empty() && removed.empty())) answer.notes.push_back(how_to_undo(call));
   call.job->add_to_record("undoes", json::value(call.args.text("id")));
 }
 

@@ -42,6 +42,7 @@ Result<> UploadBackup::take(transfer::BackupWriter& backup) {
     const auto& file = item(index);
     if (!old) return old.error().code == ErrorCode::not_found ? Result<>{} : fail(old.error());
     transfer::SavedFile saved{plan.target_of(file), old->info, file.source};
+    saved.after.mode = old->info.mode;
     if (file.source.exists() && file.source.size <= transfer::kLargestBackedUpFile && source) {
       saved.after_sha256 = TRY(transfer::digest_of(source->get(), file.source.size));
     }

@@ -60,6 +60,20 @@ class Faults : public ::testing::TestWithParam<std::string> {
 INSTANTIATE_TEST_SUITE_P(Transfer, Faults, ::testing::Values("upload", "download"),
                          [](const auto& row) { return row.param; });
 
+TEST_P(Faults, ATargetThatChangesOrAppearsMeanwhileIsLeftAlone) {
+  for (const bool existed : {true, false}) {
+    if (!existed) fs::remove(to.path("f"));
+    relay.freeze_after(4 * kMiB);
+    Child call{it.gateway.invocation(transfer())};
+    ASSERT_TRUE(eventually([&] { return relay.is_frozen(); }));
+    to.write("f", "somebody's work");
+    relay.freeze(false);
+    EXPECT_THAT(call.finish().err, HasSubstr("changed meanwhile"));
+    EXPECT_EQ(to.read("f"), "somebody's work");
+    EXPECT_THAT(os::list_directory(to.path()), ElementsAre("f"));
+  }
+}
+
 TEST_P(Faults, ACutLinkLeavesTheOldFileAndTheNextTryResumes) {
   for (const std::size_t most : {4'000UL, 30'000UL, kMiB, 3 * kMiB}) {
     relay.cut_after(static_cast<std::int64_t>(1 + random() % most));

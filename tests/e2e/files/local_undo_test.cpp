@@ -39,6 +39,45 @@ TEST(LocalUndo, LeavesAFileThatChangedSinceUnlessForced) {
   EXPECT_EQ(it.here.read("notes"), "ours");
 }
 
+TEST(LocalUndo, RunLeavesAFileThatAppearedMeanwhile) {
+  const Hosted it;
+  it.expect("failed", {"run", "web", "--output", "o", "--", "printf ours >" + it.here.path("o")});
+  EXPECT_EQ(contents_of(it.here.path()), (std::map<std::string, std::string>{{"o", "ours"}}));
+}
+
+TEST(LocalUndo, BringsBackWhatDeleteRemovedAsPrivateAsItWas) {
+  const Hosted it;
+  it.there.write("site/f", "theirs");
+  it.here.write("site/private/deep/draft", "ours");
+  fs::create_directory(it.here.path("site/empty"));
+  auto before = contents_of(it.here.path("site"));
+  const auto answer =
+      it.approve({"download", "web", it.there.path("site"), "site", "--delete"}).second;
+  EXPECT_THAT(os::list_directory(it.here.path("site")), ElementsAre("f"));
+  it.ok({"undo", text_at(answer, "undo")});
+  before["f"] = "theirs";
+  EXPECT_EQ(contents_of(it.here.path("site")), before);
+  EXPECT_EQ(fs::status(it.here.path("site/private")).permissions(), fs::perms::owner_all);
+}
+
+TEST(Undo, NeverTakesBackALaterChmodUnasked) {
+  const Hosted it;
+  const auto ours = it.here.write("ours", "local", 0644);
+  const auto theirs = it.there.write("theirs", "remote", 0644);
+  const std::pair<Hosted::Words, std::string> changes[] = {
+      {{"write", "web", theirs, "--content", "new"}, theirs},
+      {{"upload", "web", it.here.write("private", "newer", 0600), theirs}, theirs},
+      {{"download", "web", theirs, "ours"}, ours}};
+  for (const auto& [words, path] : changes) {
+    const auto id = text_at(it.ok(words), "undo");
+    fs::permissions(path, fs::perms{0600});
+    it.expect("failed", {"undo", id});
+    EXPECT_EQ(fs::status(path).permissions(), fs::perms{0600});
+    fs::permissions(path, fs::perms{0644});
+    it.ok({"undo", id});
+  }
+}
+
 TEST(LocalUndo, IsJudgedAsAWriteAndCoveredOnceByTheDownloadsApproval) {
   const Hosted it;
   it.here.write(".git/hooks/pre-commit", "ours");

@@ -60,7 +60,7 @@ class Names {
   os::Fd directory_;
 };
 
-// A number for what worked, and an error's text for what did not.
+// A number for what worked, and a cause and next step for what did not.
 template <class Do>
 json::array each_of(const json::array& items, const Do& carry_out) {
   json::array results;
@@ -69,7 +69,7 @@ json::array each_of(const json::array& items, const Do& carry_out) {
     if (result) {
       results.emplace_back(static_cast<std::int64_t>(*result));
     } else {
-      results.emplace_back(result.error().cause);
+      results.emplace_back(json::array{result.error().cause, result.error().next_step});
     }
   }
   return results;
@@ -123,6 +123,17 @@ Result<> set_attributes(const Name& file, int fd, const json::object& change) {
   return {};
 }
 
+Result<> check_expected(const Name& file, const json::object& change) {
+  if (!change.contains("expected")) return {};
+  const auto& fields = object_at(change, "expected");
+  const FileInfo expected{
+      .size = static_cast<std::uint64_t>(integer_at(fields, "size").value_or(0)),
+      .modified = integer_at(fields, "modified").value_or(0),
+      .kind = flag_at(fields, "exists") ? FileKind::file : FileKind::missing};
+  if (os::info_at(file.directory, file.name).looks_like(expected)) return {};
+  return fail(changed_meanwhile(file.path));
+}
+
 Result<std::uint64_t> change_one(const Name& file, const json::object& change) {
   const auto kind = text_at(change, "kind");
   const char* name = file.name.c_str();
@@ -148,6 +159,7 @@ Result<std::uint64_t> change_one(const Name& file, const json::object& change) {
     }
     TRY(set_attributes(file, opened.get(), change));
     if (succeeds) TRY(os::sync_data(opened.get(), file.path));  // Or a crash could lose both.
+    TRY(check_expected(file, change));
     TRY(file.checked(::renameat(file.directory, part.name.c_str(), file.directory, name),
                      "replace"));
     return os::info_of(opened.get()).stamp;
