@@ -50,6 +50,28 @@ std::size_t first_token(std::string_view text) {
   return next_token(text, text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
 }
 
+// Line breaks stay. The library would read on past a comment that ends in two stars.
+std::string with_comments_blanked(std::string_view text) {
+  std::string plain{text};
+  bool in_string = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto rest = text.substr(at);
+    if (in_string || rest[0] == '"') {
+      if (rest[0] == '\\') ++at;
+      in_string ^= rest[0] == '"';
+    } else if (rest.starts_with("//") || rest.starts_with("/*")) {
+      const bool is_block = rest[1] == '*';
+      const auto closing = rest.find(is_block ? "*/" : "\n", 2);
+      if (is_block && closing == kNowhere) break;
+      const auto size = is_block ? closing + 2 : std::min(closing, rest.size());
+      std::ranges::replace_if(
+          std::span{plain}.subspan(at, size), [](char byte) { return byte != '\n'; }, ' ');
+      at += size - 1;
+    }
+  }
+  return plain;
+}
+
 std::size_t end_of_json_value(std::string_view text, std::size_t at) {
   for (int depth = 0;; at = next_token(text, at)) {
     const char first = text[at++];
@@ -116,11 +138,10 @@ Result<json::object> parse_settings(std::string_view text) {
   if (trim(normalise_text_file(text)).empty()) return json::object{};
   json::parse_options options;
   options.max_depth = 256;
-  options.allow_comments = true;
   options.allow_trailing_commas = true;
   json::stream_parser parser{{}, options};
   boost::system::error_code error;
-  const std::size_t used = parser.write(std::string{text.substr(begin)} + '\n', error);
+  const std::size_t used = parser.write(with_comments_blanked(text.substr(begin)), error);
   if (!error) parser.finish(error);
   if (error) {
     const auto line = std::ranges::count(text.substr(0, begin + used), '\n') + 1;

@@ -72,7 +72,11 @@ std::optional<std::string> other_names(std::string_view hosts, const std::string
   if (std::erase_if(names, [&](const auto& each) { return to_lower(each) == name; }) == 0) {
     return std::nullopt;
   }
-  return join(names, ",");
+  // What now comes first must not pass for a marker, a comment or a hash.
+  const auto others = join(names, ",");
+  const bool misleads =
+      others.starts_with(kHashedPrefix) || split_known_line(others).hosts != others;
+  return misleads ? ',' + others : others;
 }
 
 }  // namespace
