@@ -19,7 +19,7 @@ const std::vector<std::string> kJsonSettings = {
     R"({"mcpServers": {}})",
     "{\n  \"mcpServers\": {\n    \"other\": {\"args\": [\"}\", 1.50, null]}\n  },\n  \"z\": 1\n}\n",
     "// mine\n{\n\t\"mcpServers\": { /* { */\n\t\t\"a\": \"\\\"//\" // last\n\t}\n}",
-    R"({/** doc **/ "mcpServers": {"a": 1} /* and */})",
+    "{\n  /** doc **/\n  \"mcpServers\": {\n    \"a\": 1 /* and */\n  }\n}",
     "\xEF\xBB\xBF{\r\n  \"mcpServers\": {\r\n    \"a\": true,\r\n  },\r\n}\r\n",
 };
 const std::vector<std::string> kTomlSettings = {
