@@ -59,7 +59,7 @@ Result<> LocalBackup::take() {
   return saved;
 }
 
-// A file that cannot be opened is taken to be as planned.
+// For a file that cannot be opened, or that someone else has changed, the plan stands.
 bool LocalBackup::settle(api::Answer& answer) {
   if (!writer_) return false;
   transfer::BackupWriter::Amendment amendment;
@@ -71,6 +71,9 @@ bool LocalBackup::settle(api::Answer& answer) {
           amendment.untouched.insert(saved.path);
           return {};
         }
+        const auto& planned = saved.after;
+        const bool is_ours = planned.exists() && (planned.modified == 0 || now.looks_like(planned));
+        if (!is_ours) return {};
         auto& left = amendment.left[saved.path];
         left.after = now;
         if (now.size <= transfer::kLargestBackedUpFile) {

@@ -17,7 +17,7 @@ class LocalBackup {
   LocalBackup(gate::Call& call, transfer::LocalFiles& local) : call_(call), local_(local) {}
 
   // Before the verdict. Links and special files are passed over. `planned` is what is to be there,
-  // and stands if the daemon ends before settle().
+  // with a time of zero if that is not known.
   void will_replace(const std::string& path, const FileInfo& old, const FileInfo& planned);
   // `source` is the host that the new content comes from, if any.
   void describe(gate::Intent& intent, const inventory::Host* source) const;

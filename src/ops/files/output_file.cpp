@@ -20,7 +20,7 @@ Result<std::unique_ptr<OutputFile>> OutputFile::prepare(gate::Call& call, const 
   auto file = std::make_unique<OutputFile>(call, path);
   const auto judged = file->local_.info(path).value_or(FileInfo{});
   file->replaces_ = judged.exists();
-  file->backup_.will_replace(path, judged, {});
+  file->backup_.will_replace(path, judged, {.kind = FileKind::file});
   file->backup_.describe(intent, fleet.members.front().target->host);
   return file;
 }

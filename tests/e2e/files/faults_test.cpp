@@ -64,11 +64,13 @@ TEST_P(Faults, ATargetThatChangesOrAppearsMeanwhileIsLeftAlone) {
   for (const bool existed : {true, false}) {
     if (!existed) fs::remove(to.path("f"));
     relay.freeze_after(4 * kMiB);
-    Child call{it.gateway.invocation(transfer())};
+    Child call{it.gateway.invocation(transfer({"--json", "--wait", "5m"}))};
     ASSERT_TRUE(eventually([&] { return relay.is_frozen(); }));
     to.write("f", "somebody's work");
     relay.freeze(false);
-    EXPECT_THAT(call.finish().err, HasSubstr("changed meanwhile"));
+    const auto answer = call.finish().json();
+    EXPECT_THAT(text_at(answer, "reason"), HasSubstr("changed meanwhile"));
+    EXPECT_NE(text_at(it.gateway.json({"undo", text_at(answer, "id")}), "status"), "ok");
     EXPECT_EQ(to.read("f"), "somebody's work");
     EXPECT_THAT(os::list_directory(to.path()), ElementsAre("f"));
   }
