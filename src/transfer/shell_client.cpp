@@ -301,9 +301,8 @@ void ShellClient::are_bare(std::span<const std::string> paths, Done<bool> done) 
   for (const auto& path : paths) operands.insert({operand(path), operand(os::parent_of(path))});
   const auto script = fmt::format(
       "{{ TAR_OPTIONS= tar -cPf - --xattrs --xattrs-include='*' --no-recursion --no-unquote {} || "
-      "{{ [ $? = 1 ] && tar --version | grep -q GNU; }} || echo SCHILY.; }} 2>/dev/null | grep "
-      "-acF SCHILY. || "
-      ":",
+      "{{ [ $? = 1 ] && tar --version | grep -q GNU; }} || echo SCHILY.; }} 2>/dev/null | "
+      "grep -acF SCHILY. || :",
       fmt::join(operands, " "));
   auto on_answer = [done = std::move(done)](const Answer& answer) {
     done(answer.output.map([](std::string_view count) { return count == "0\n"; }));

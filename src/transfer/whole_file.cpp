@@ -93,8 +93,7 @@ class Storing : public std::enable_shared_from_this<Storing> {
                  });
     } else {
       client_.stat(it_.path, false, [self = shared_from_this()](const Result<FileInfo>& now) {
-        self->on_look(now, now && now->size == self->it_.old_info.size &&
-                               now->modified == self->it_.old_info.modified);
+        self->on_look(now, now && now->looks_like(self->it_.old_info));
       });
     }
   }

@@ -115,7 +115,7 @@ bool is_as_it_was_left(const Restoration& file, bool has_modes) {
   if (file.now.kind != after.kind || !after.exists()) return file.now.kind == after.kind;
   if (has_modes && had_chmod(file)) return false;
   if (!file.saved.after_sha256.empty()) return file.now_sha256 == file.saved.after_sha256;
-  return file.now.size == after.size && file.now.modified == after.modified;
+  return file.now.looks_like(after);
 }
 
 Result<bool> is_restored(const Restoration& file, const transfer::Backup& backup) {
