@@ -20,15 +20,20 @@ class LocalUndoing {
   LocalUndoing(gate::Call& call, const transfer::Backup& backup) : call_(call), backup_(backup) {}
 
   Result<api::Answer> run() {
-    TRY(survey());
-    if (!changed_.empty() && !call_.args.flag("force")) {
-      return changed_since(changed_, "this machine");
+    auto surveyed = survey();
+    if (surveyed && !changed_.empty() && !call_.args.flag("force")) {
+      surveyed = changed_since(changed_, "this machine");
     }
     std::vector<std::string> paths;
     paths.reserve(gone_.size() + due_.size());
     for (const auto& directory : gone_) paths.push_back(directory.path);
     for (const auto& file : due_) paths.push_back(file.saved.path);
-    std::ignore = TRY(call_.admit(intent(paths)));
+    auto stated = intent(paths);
+    // Even that a file has changed is told only after the verdict on it.
+    if (!surveyed)
+      stated.details = "It changes nothing, and tells the caller: " + surveyed.error().cause;
+    std::ignore = TRY(call_.admit(stated));
+    TRY(surveyed);
     api::Answer answer;
     if (!call_.args.flag("dry_run")) {
       TRY(in_turn_.take());

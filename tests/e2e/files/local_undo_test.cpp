@@ -87,6 +87,9 @@ TEST(LocalUndo, IsJudgedAsAWriteAndCoveredOnceByTheDownloadsApproval) {
   const auto undone = it.ok({"undo", text_at(answer, "undo")});
   it.expect("pending", {"undo", text_at(undone, "id")});
   EXPECT_EQ(it.here.read(".git/hooks/pre-commit"), "ours");
+  it.here.write(".git/hooks/pre-commit", "changed");
+  EXPECT_THAT(to_json(it.expect("pending", {"undo", text_at(undone, "id")})),
+              Not(HasSubstr("has changed")));
 }
 
 TEST(LocalUndo, OverwritingWhatNoBackupHoldsAsksUnlessTheHostIsTrusted) {
