@@ -108,7 +108,8 @@ class Execution {
     outcome.end = state_.exit_signal.empty() ? Outcome::End::exited : Outcome::End::signalled;
     outcome.exit_code = state_.exit_status.value_or(0);
     outcome.signal = state_.exit_signal;
-    outcome.pipes_held = !drained();
+    // A terminal is hung up with its channel, so nothing keeps it.
+    outcome.pipes_held = !drained() && !started_.on_terminal;
     return outcome;
   }
 
@@ -240,6 +241,7 @@ Result<Collected> collect(const Access& access, const Command& command) {
 Result<Started> start(const Access& access, const Command& command) {
   const auto deadline = deadline_of(command);
   auto dialogue = command;
+  dialogue.is_dialogue = true;
   dialogue.exact_stdout = !command.pty;
   auto started = TRY(begin(access, dialogue, posix::Input::follows, deadline));
   if (started.on_terminal && !command.pty) carry_input_as_data(started);

@@ -52,6 +52,7 @@ struct Command {
   bool login_shell = false;   // Reads the profile first.
   bool powershell = false;    // What `text` is written in. A host refuses the other kind.
   bool on_desktop = false;    // Windows: in the logged-in user's session, and not waited for.
+  bool is_dialogue = false;   // Set by start(): no output may be held back, even for a moment.
   // Standard input is this text, then the descriptor up to its end. With neither, it is closed.
   std::string_view input;
   int input_fd = -1;

@@ -157,9 +157,8 @@ Attempt attempt(const Access& access, const Plan& plan, Input input, Deadline de
   if (auto known = windows::refuse_if_unexpected(access, taken->channel->server_banner()); !known) {
     return Setback{.error = std::move(known).error()};
   }
-  auto channel = std::make_unique<RunnerChannel>(
-      std::move(taken->channel),
-      Handshake{std::move(taken->token), command, join(plan.preconditions, " && ")});
+  auto channel =
+      std::make_unique<RunnerChannel>(*std::move(taken), command, join(plan.preconditions, " && "));
   if (input == Input::none && !command.pty) channel->send_eof();
 
   const auto& handshake = channel->handshake();

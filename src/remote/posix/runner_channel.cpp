@@ -4,6 +4,13 @@
 
 namespace sshgate::remote::posix {
 
+RunnerChannel::RunnerChannel(ssh::StandbyChannel runner, const Command& command,
+                             std::string precondition)
+    : channel_(std::move(runner.channel)),
+      handshake_(runner.token, command, std::move(precondition)) {
+  if (announces_end(command)) end_marker_.emplace(runner.token);
+}
+
 ssh::ChannelState RunnerChannel::advance() {
   std::string out;
   std::string err;
@@ -17,6 +24,11 @@ ssh::ChannelState RunnerChannel::receive(std::string& out, std::string& err) {
   auto state = channel_->receive(out, err);
   handshake_.feed(Stream::err, err);
   handshake_.feed(Stream::out, out);
+  if (end_marker_) {
+    end_marker_->feed(out, state.eof || state.closed || state.failure);
+    if (!state.exit_status && state.exit_signal.empty())
+      state.exit_status = end_marker_->exit_code();
+  }
   if (!kept_out_.empty()) out.insert(0, std::exchange(kept_out_, {}));
   if (!kept_err_.empty()) err.insert(0, std::exchange(kept_err_, {}));
 

@@ -2,8 +2,10 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
 
+#include "remote/posix/end_marker.hpp"
 #include "remote/posix/handshake.hpp"
 #include "ssh/channel.hpp"
 
@@ -12,8 +14,7 @@ namespace sshgate::remote::posix {
 // It takes no input, and is not `started`, until the command is.
 class RunnerChannel final : public ssh::Channel {
  public:
-  RunnerChannel(std::unique_ptr<ssh::Channel> channel, Handshake handshake)
-      : channel_(std::move(channel)), handshake_(std::move(handshake)) {}
+  RunnerChannel(ssh::StandbyChannel runner, const Command& command, std::string precondition);
 
   // Moves the handshake on, and keeps the command's output for the next receive().
   ssh::ChannelState advance();
@@ -32,6 +33,7 @@ class RunnerChannel final : public ssh::Channel {
 
   std::unique_ptr<ssh::Channel> channel_;
   Handshake handshake_;
+  std::optional<EndMarker> end_marker_;
   std::string kept_out_;
   std::string kept_err_;
   enum class Eof { open, wanted, sent } eof_ = Eof::open;

@@ -109,6 +109,13 @@ std::string exec_if_lone_program(const Runner& runner, std::string_view text) {
       program);
 }
 
+// Whatever the command does to its shell, this one is left to speak, and to say nothing of its own.
+std::string then_announce_end(const Runner& runner, std::string_view run) {
+  return fmt::format(
+      R"({{ (exec 2>&3 3>&-; {}); }} 3>&2 2>/dev/null; _sg=$?; printf '{}'; {}; exit $_sg)", run,
+      with_octal_escapes({&kBeforeEnded, 1}), print_marker(runner, kEnded, "$_sg"));
+}
+
 std::string shell_for(const Runner& runner) { return runner.bash ? "bash --norc" : "/bin/sh"; }
 
 }  // namespace
@@ -157,6 +164,12 @@ std::string login_line(const Runner& runner, bool elevated) {
           elevated ? "|*nologin|*false" : "", fallback, shell_quote(bootstrap(runner))));
 }
 
+bool announces_end(const Command& command) {
+  const auto& elevation = command.elevation;
+  return command.pty && !command.is_dialogue && elevation &&
+         elevation->method == Elevation::Method::sudo && !elevation->within_line;
+}
+
 std::string command_line(const Runner& runner, const Command& command,
                          std::string_view precondition) {
   std::string line;
@@ -176,11 +189,13 @@ std::string command_line(const Runner& runner, const Command& command,
   }
   // sudo remembers a password for its parent process, which therefore has to stay.
   const bool shell_stays = command.elevation && command.elevation->within_line;
-  line += fmt::format(R"({} && {}{} && eval "unset _sg;$_sg"{}{})", assign(runner, command.text),
+  auto run = fmt::format(R"(eval "unset _sg;$_sg"{}{})",
+                         runner.pty && command.exact_stdout ? " 2>/dev/null" : "",
+                         shell_stays ? "; exit" : "");
+  if (announces_end(command)) run = fmt::format("{{ {}; }}", then_announce_end(runner, run));
+  line += fmt::format("{} && {}{} && {}", assign(runner, command.text),
                       shell_stays ? "" : exec_if_lone_program(runner, command.text),
-                      print_on_both(runner, kStarted, "."),
-                      runner.pty && command.exact_stdout ? " 2>/dev/null" : "",
-                      shell_stays ? "; exit" : "");
+                      print_on_both(runner, kStarted, "."), run);
   line = terminated(runner, std::move(line));
 
   // `head` may read ahead, since nothing follows until `started`. On a terminal `read` may too.

@@ -21,6 +21,9 @@ inline constexpr std::string_view kFailed = "failed";  // Detail: one of the nex
 inline constexpr std::string_view kFailedDirectory = "directory";
 inline constexpr std::string_view kFailedEnvironment = "environment";
 inline constexpr std::string_view kFailedPrecondition = "precondition";
+inline constexpr std::string_view kEnded = "ended";  // Detail: the exit code.
+// Rare in text, so that output is seldom held back for looking like the start of that marker.
+inline constexpr char kBeforeEnded = '\036';
 // `ready` and `started` come once for each stream. This is the detail of the one for stderr.
 inline constexpr std::string_view kForStderr = "stderr";
 
@@ -37,6 +40,10 @@ struct Runner {
 // What to send a ready runner so that another becomes ready.
 [[nodiscard]] std::string elevate_line(const Runner& runner, const Elevation& elevation);
 [[nodiscard]] std::string login_line(const Runner& runner, bool elevated);
+
+// Whether `ended` follows the command's output. A sudo that relays a terminal (1.9.13 does so) may
+// never exit if something is typed just as the command ends, so its status cannot be waited for.
+[[nodiscard]] bool announces_end(const Command& command);
 
 // What to send it so that the command runs, provided that `precondition` (if any) succeeds.
 [[nodiscard]] std::string command_line(const Runner& runner, const Command& command,

@@ -81,6 +81,30 @@ TEST(Elevation, FilesTravelIntactWhereSudoDemandsATerminal) {
   EXPECT_TRUE(machine.gateway.workspace().read("copy") == awkward_bytes());
 }
 
+TEST(Elevation, ACommandOnATerminalEndsThoughSudoStays) {
+  SKIP_WITHOUT_ACCOUNTS();
+  const Machine machine{{"ttyonly"}, kEverySudoer};
+  const auto finished =
+      machine.run({"ttyonly", "--sudo"}, "printf 'half\\036'; kill -STOP $PPID; exit 7");
+  EXPECT_EQ(finished.out, "half\036") << finished;
+  EXPECT_THAT(finished.err, HasSubstr("exited with code 7"));
+  EXPECT_THAT(finished.err, testing::Not(HasSubstr("background")));
+}
+
+TEST(Elevation, OnATerminalNothingIsAddedToOutputHoweverTheCommandEnds) {
+  SKIP_WITHOUT_ACCOUNTS();
+  const Machine machine{{"relayed"}, kEverySudoer};
+  const std::vector<std::pair<std::string, int>> endings = {{"exec sh -c 'exit 4'", 4},
+                                                            {"trap 'exit 5' EXIT", 5},
+                                                            {"exec >/dev/null; set -e; false", 1},
+                                                            {"exec sh -c 'kill -KILL $$'", 137}};
+  for (const auto& [ending, code] : endings) {
+    const auto finished = machine.run({"relayed", "--sudo"}, "echo a; echo b >&2; " + ending);
+    EXPECT_EQ(finished.out, "a\nb\n") << ending << finished;
+    EXPECT_THAT(finished.err, HasSubstr("exited with code " + std::to_string(code))) << ending;
+  }
+}
+
 TEST(Elevation, InlineSudoWorksAndTeeNeverGetsThePassword) {
   SKIP_WITHOUT_ACCOUNTS();
   const Machine machine{kSudoers, kEverySudoer};

@@ -1,0 +1,26 @@
+// Takes the marker of a command's end out of its output. It does no I/O.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace sshgate::remote::posix {
+
+// Nothing depends on how the bytes were split.
+class EndMarker {
+ public:
+  explicit EndMarker(std::string_view token);
+
+  // Leaves in `bytes` what is known to be no part of the marker. With `last`, nothing is kept back.
+  void feed(std::string& bytes, bool last);
+
+  [[nodiscard]] std::optional<int> exit_code() const { return exit_code_; }
+
+ private:
+  std::string opening_;
+  std::string held_;
+  std::optional<int> exit_code_;
+};
+
+}  // namespace sshgate::remote::posix
