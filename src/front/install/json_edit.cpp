@@ -38,10 +38,19 @@ struct ObjectPlace {
   }
 };
 
+// Just past the comment that starts at `at`; nowhere if none does, or it is never closed.
+std::size_t end_of_comment(std::string_view text, std::size_t at) {
+  const auto opening = text.substr(at, 2);
+  if (opening == "//") return std::min(text.find('\n', at), text.size());
+  const auto closing = opening == "/*" ? text.find("*/", at + 2) : kNowhere;
+  return closing == kNowhere ? kNowhere : closing + 2;
+}
+
 std::size_t next_token(std::string_view text, std::size_t at) {
-  while ((at = text.find_first_not_of(kJsonBlanks, at)) != kNowhere && text[at] == '/') {
-    const std::string_view closing = text.substr(at).starts_with("/*") ? "*/" : "\n";
-    at = std::min(text.find(closing, at + 2), text.size()) + closing.size();
+  while ((at = text.find_first_not_of(kJsonBlanks, at)) != kNowhere) {
+    const auto end = end_of_comment(text, at);
+    if (end == kNowhere) break;
+    at = end;
   }
   return std::min(at, text.size());
 }
@@ -59,14 +68,12 @@ std::string with_comments_blanked(std::string_view text) {
     if (in_string || rest[0] == '"') {
       if (rest[0] == '\\') ++at;
       in_string ^= rest[0] == '"';
-    } else if (rest.starts_with("//") || rest.starts_with("/*")) {
-      const bool is_block = rest[1] == '*';
-      const auto closing = rest.find(is_block ? "*/" : "\n", 2);
-      if (is_block && closing == kNowhere) break;
-      const auto size = is_block ? closing + 2 : std::min(closing, rest.size());
+    } else if (rest[0] == '/') {
+      const auto end = end_of_comment(text, at);
+      if (end == kNowhere) break;  // The library names the mistake.
       std::ranges::replace_if(
-          std::span{plain}.subspan(at, size), [](char byte) { return byte != '\n'; }, ' ');
-      at += size - 1;
+          std::span{plain}.subspan(at, end - at), [](char byte) { return byte != '\n'; }, ' ');
+      at = end - 1;
     }
   }
   return plain;
