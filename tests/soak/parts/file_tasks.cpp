@@ -36,9 +36,11 @@ void claim_file(const Attempt& attempt, const std::string& path, Outcome told,
   attempt.world.add(std::move(claim), told == Outcome::done);
 }
 
-// Replaces a file in one of three ways, and sometimes takes that back.
+// Replaces a file on a host, or for a download the caller's, and sometimes takes that back.
 Outcome replace(const Attempt& attempt, std::string_view operation) {
-  const auto path = host_path(attempt);
+  const auto path = operation == "download"
+                        ? attempt.world.gateway.workspace().path("in/" + attempt.token)
+                        : host_path(attempt);
   const auto secret = fmt::format("DB_PASSWORD={}\n", kShapedSecret);
   const auto old_text = "port 80\n" + secret + filler(attempt, 200'000);
   auto new_text = filler(attempt, operation == "upload" ? 3'000'000 : 100'000);
@@ -49,6 +51,9 @@ Outcome replace(const Attempt& attempt, std::string_view operation) {
   } else if (operation == "upload") {
     arguments = {{"local", attempt.world.gateway.workspace().write(attempt.token, new_text)},
                  {"remote", path}};
+  } else if (operation == "download") {
+    if (!place(host_path(attempt), new_text)) return Outcome::not_done;
+    arguments = {{"local", path}, {"remote", host_path(attempt)}};
   }
   if (!place(path, old_text)) return Outcome::not_done;
   const auto reply = see_through(attempt, operation, arguments);
@@ -106,7 +111,8 @@ std::vector<Task> file_tasks() {
           {"edit", [](const Attempt& attempt) { return replace(attempt, "edit"); }},
           {"upload", [](const Attempt& attempt) { return replace(attempt, "upload"); }},
           {"upload tree", [](const Attempt& attempt) { return copy_tree(attempt, true); }},
-          {"download", [](const Attempt& attempt) { return copy_tree(attempt, false); }},
+          {"download", [](const Attempt& attempt) { return replace(attempt, "download"); }},
+          {"download tree", [](const Attempt& attempt) { return copy_tree(attempt, false); }},
           {"shared edit", edit_shared}};
 }
 

@@ -98,7 +98,7 @@ void World::gather_home(const std::string& directory) {
   for (const auto& name : os::list_directory(directory)) {
     const std::string path = fmt::format("{}/{}", directory, name);
     if (std::filesystem::is_directory(path)) {
-      if (name != "undo") gather_home(path);
+      if (name != "undo" && name != "undo-local") gather_home(path);
     } else if (const auto bytes = os::read_file(path, SIZE_MAX);
                bytes && name.ends_with(".log") &&
                (name == "audit.log" || directory.ends_with("/audit"))) {
