@@ -26,7 +26,7 @@ struct FileInfo {
   std::uint32_t gid = 0;
   std::uint16_t mode = 0;  // Permission bits.
   FileKind kind = FileKind::missing;
-  std::uint16_t links = 0;  // How many names a remote file has; zero unless they were counted.
+  std::uint16_t links = 0;  // How many names it has; zero if a host has not counted them.
 
   [[nodiscard]] bool exists() const { return kind != FileKind::missing; }
   // By kind, size and time, which is all that every host can tell.

@@ -1,6 +1,7 @@
 // What writes replaced, kept in sshgate's home so that they can be undone.
 #pragma once
 
+#include <algorithm>
 #include <map>
 #include <mutex>
 #include <set>
@@ -14,6 +15,19 @@ namespace sshgate::transfer {
 
 inline constexpr std::uint64_t kLargestBackedUpFile = 16 * 1024 * 1024;
 inline constexpr std::uint64_t kLargestBackup = 64 * 1024 * 1024;  // For one request on one host.
+
+// What those limits leave to one backup.
+class BackupRoom {
+ public:
+  [[nodiscard]] bool take(std::uint64_t size) {
+    if (size > std::min(kLargestBackedUpFile, left_)) return false;
+    left_ -= size;
+    return true;
+  }
+
+ private:
+  std::uint64_t left_ = kLargestBackup;
+};
 
 struct SavedFile {
   std::string path;

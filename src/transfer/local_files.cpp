@@ -11,6 +11,17 @@
 
 namespace sshgate::transfer {
 
+Result<> LocalFiles::read_each(const std::vector<SavedFile>& files, const Visit& visit) {
+  for (std::size_t index = 0; index < files.size();) {
+    std::vector<std::string> paths;
+    while (paths.size() < std::min(kMostAtOnce, files.size() - index)) {
+      paths.push_back(files[index + paths.size()].path);
+    }
+    for (const auto& file : open(paths, Open::read)) TRY(visit(index++, file));
+  }
+  return {};
+}
+
 Result<> read_at(int fd, std::uint64_t offset, std::size_t length, std::string& buffer) {
   buffer.resize(length);
   for (std::size_t filled = 0; filled < length;) {

@@ -1,10 +1,12 @@
 // The caller's files, which only its own front may touch.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
 #include "base/os/fd.hpp"
+#include "transfer/backups.hpp"
 #include "transfer/file_client.hpp"
 
 namespace sshgate::transfer {
@@ -30,6 +32,10 @@ class LocalFiles {
   [[nodiscard]] Result<os::Fd> open_one(const std::string& path, Open how) {
     return std::move(open({path}, how).front());
   }
+
+  // Opens any number of files for reading, and visits each in turn until that fails.
+  using Visit = std::function<Result<>(std::size_t index, const Result<os::Fd>& file)>;
+  [[nodiscard]] Result<> read_each(const std::vector<SavedFile>& files, const Visit& visit);
 };
 
 // Fills `buffer`, but for what lies past the end of the file.

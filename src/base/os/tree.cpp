@@ -30,7 +30,8 @@ FileInfo info_from(const struct stat& status) {
           .uid = status.st_uid,
           .gid = status.st_gid,
           .mode = static_cast<std::uint16_t>(status.st_mode & 07777U),
-          .kind = kind_of_mode(status.st_mode)};
+          .kind = kind_of_mode(status.st_mode),
+          .links = static_cast<std::uint16_t>(std::min<nlink_t>(status.st_nlink, UINT16_MAX))};
 }
 
 class TreeWalk {

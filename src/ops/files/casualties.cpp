@@ -2,18 +2,9 @@
 
 #include <fmt/format.h>
 
-#include "base/utf8.hpp"
 #include "ops/files/site.hpp"
 
 namespace sshgate::ops::files {
-namespace {
-
-std::string first_and_count(const std::vector<std::string>& paths) {
-  return printable(paths.front()) +
-         (paths.size() > 1 ? fmt::format(" and {} more", paths.size() - 1) : "");
-}
-
-}  // namespace
 
 void Casualties::add(const std::string& path, const FileInfo& old, bool in_place) {
   if (old.kind != FileKind::file) return;
@@ -32,13 +23,14 @@ void Casualties::tell(api::Answer& answer, bool dropped_attributes) const {
     answer.fields["split_hard_links"] = first_of(split_);
     answer.notes.push_back(
         fmt::format("replacing {} splits it from its other hard links, which keep the old content; "
-                    "`ln -f` joins them again, and --in-place would have kept them",
-                    first_and_count(split_)));
+                    "`ln -f` joins them again{}",
+                    one_and_more(split_),
+                    where_ == Where::host ? ", and --in-place would have kept them" : ""));
   }
   if (!uncounted_.empty()) {
     answer.notes.push_back(fmt::format(
         "the host does not say whether {} has other hard links; any keep the old content",
-        first_and_count(uncounted_)));
+        one_and_more(uncounted_)));
   }
   if (dropped_attributes) {
     answer.fields["attributes_kept"] = false;

@@ -11,12 +11,16 @@ namespace sshgate::ops::files {
 
 class Casualties {
  public:
+  enum class Where { host, local };
+  explicit Casualties(Where where) : where_(where) {}
+
   void add(const std::string& path, const FileInfo& old, bool in_place);
 
   [[nodiscard]] std::string for_approver() const;
   void tell(api::Answer& answer, bool dropped_attributes) const;
 
  private:
+  Where where_;
   std::vector<std::string> split_;
   std::vector<std::string> overwritten_;
   std::vector<std::string> uncounted_;

@@ -13,10 +13,8 @@ void LocalBackup::will_replace(const std::string& path, const FileInfo& old,
                                const FileInfo& planned) {
   if (old.kind == FileKind::directory) directories_.push_back({path, old});
   if (old.kind != FileKind::file) return;
-  if (old.size > transfer::kLargestBackedUpFile || total_ + old.size > transfer::kLargestBackup) {
-    return too_large_.push_back(path);
-  }
-  total_ += old.size;
+  if (planned.exists()) casualties_.add(path, old, false);
+  if (!room_.take(old.size)) return too_large_.push_back(path);
   chosen_.push_back({.path = path, .before = old, .after = planned});
   chosen_.back().after.mode = old.mode;
 }
@@ -26,34 +24,23 @@ void LocalBackup::describe(gate::Intent& intent, const inventory::Host* source) 
     intent.effects.emplace_back(gate::UseLocalPath{
         .path = too_large_.front(), .use = gate::UseLocalPath::Use::discard, .source = source});
   }
+  intent.details += casualties_.for_approver();
   intent.details += listed("cannot be undone, being too large to back up", too_large_);
   if (!chosen_.empty()) allow_undo(intent);
-}
-
-Result<> LocalBackup::visit_chosen(const Visit& visit) {
-  for (std::size_t index = 0; index < chosen_.size();) {
-    std::vector<std::string> paths;
-    while (paths.size() < std::min(transfer::LocalFiles::kMostAtOnce, chosen_.size() - index)) {
-      paths.push_back(chosen_[index + paths.size()].path);
-    }
-    for (const auto& file : local_.open(paths, transfer::LocalFiles::Open::read)) {
-      TRY(visit(chosen_[index++], file));
-    }
-  }
-  return {};
 }
 
 Result<> LocalBackup::take() {
   writer_.emplace(local_backup_directory(call_), call_.job->id(),
                   transfer::BackupLabel{.caller_uid = call_.caller.uid});
   for (const auto& directory : directories_) writer_->add(directory);
-  const auto save = [this](transfer::SavedFile& saved, const Result<os::Fd>& file) -> Result<> {
+  const auto save = [this](std::size_t index, const Result<os::Fd>& file) -> Result<> {
     if (!file) return fail(file.error());
+    auto& saved = chosen_[index];
     saved.before = os::info_of(file->get());
     return writer_->add(saved,
                         TRY(os::read_all(file->get(), transfer::kLargestBackedUpFile, saved.path)));
   };
-  auto saved = visit_chosen(save).and_then([this] { return writer_->commit(); });
+  auto saved = local_.read_each(chosen_, save).and_then([this] { return writer_->commit(); });
   if (!saved)
     saved.error().cause = "nothing was replaced, for lack of a backup: " + saved.error().cause;
   return saved;
@@ -62,10 +49,12 @@ Result<> LocalBackup::take() {
 // For a file that cannot be opened, or that someone else has changed, the plan stands.
 bool LocalBackup::settle(api::Answer& answer) {
   if (!writer_) return false;
+  casualties_.tell(answer, false);
   transfer::BackupWriter::Amendment amendment;
   std::ignore =
-      visit_chosen([&](const transfer::SavedFile& saved, const Result<os::Fd>& file) -> Result<> {
+      local_.read_each(chosen_, [&](std::size_t index, const Result<os::Fd>& file) -> Result<> {
         if (!file) return {};
+        const auto& saved = chosen_[index];
         const auto now = os::info_of(file->get());
         if (now.stamp == saved.before.stamp) {
           amendment.untouched.insert(saved.path);

@@ -1,12 +1,12 @@
 // Keeps the caller's files that a download or `run --output` is about to replace or delete.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
 #include "gate/call.hpp"
+#include "ops/files/casualties.hpp"
 #include "transfer/backups.hpp"
 #include "transfer/local_files.hpp"
 
@@ -27,14 +27,12 @@ class LocalBackup {
   bool settle(api::Answer& answer);
 
  private:
-  using Visit = std::function<Result<>(transfer::SavedFile& saved, const Result<os::Fd>& file)>;
-  [[nodiscard]] Result<> visit_chosen(const Visit& visit);
-
   gate::Call& call_;
   transfer::LocalFiles& local_;
   std::vector<transfer::SavedFile> chosen_;
   std::vector<transfer::RemovedDirectory> directories_;
-  std::uint64_t total_ = 0;
+  transfer::BackupRoom room_;
+  Casualties casualties_{Casualties::Where::local};
   std::vector<std::string> too_large_;
   std::optional<transfer::BackupWriter> writer_;
 };

@@ -1,11 +1,11 @@
 // `undo` of what a download or `run --output` replaced or deleted on the caller's machine.
 
 #include <algorithm>
-#include <set>
 
 #include <fmt/format.h>
 
 #include "base/id.hpp"
+#include "base/os/tree.hpp"
 #include "ops/files/front_files.hpp"
 #include "ops/files/local_backup.hpp"
 #include "ops/files/restore.hpp"
@@ -20,7 +20,11 @@ class LocalUndoing {
   LocalUndoing(gate::Call& call, const transfer::Backup& backup) : call_(call), backup_(backup) {}
 
   Result<api::Answer> run() {
-    auto surveyed = survey();
+    auto surveyed = state_paths(effects_, call_.args.flag("dry_run") ? Use::read : Use::write);
+    if (surveyed) {
+      TRY(record_look());
+      surveyed = survey();
+    }
     if (surveyed && !changed_.empty() && !call_.args.flag("force")) {
       surveyed = changed_since(changed_, "this machine");
     }
@@ -48,43 +52,53 @@ class LocalUndoing {
   }
 
  private:
+  using Use = gate::UseLocalPath::Use;
+
+  Result<> state_paths(StatedEffects& effects, Use use) const {
+    for (const auto& saved : backup_.files)
+      TRY(effects.add_if_distinct(gate::UseLocalPath{saved.path, use}));
+    for (const auto& directory : backup_.removed)
+      TRY(effects.add_if_distinct(gate::UseLocalPath{directory.path, use}));
+    return {};
+  }
+
+  Result<> record_look() {
+    StatedEffects looks{call_};
+    TRY(state_paths(looks, Use::read));
+    return call_.preview({.effects = looks.all()}).map([](const auto&) {});
+  }
+
   Result<> survey() {
     for (const auto& directory : backup_.removed) {
       if (!TRY(local_.info(directory.path)).exists()) gone_.push_back(directory);
     }
     std::ranges::sort(gone_, {}, &transfer::RemovedDirectory::path);
-    for (const auto& saved : backup_.files) {
-      Restoration file{.saved = saved, .now = TRY(local_.info(saved.path))};
-      TRY(require_restorable(file));
-      if (file.now.exists() && file.now.size <= transfer::kLargestBackedUpFile) {
-        const auto fd = TRY(local_.open_one(saved.path, transfer::LocalFiles::Open::read));
-        file.now_sha256 = TRY(transfer::digest_of(fd.get(), file.now.size));
-      }
-      if (TRY(is_restored(file, backup_))) continue;
-      if (!is_as_it_was_left(file)) changed_.push_back(saved.path);
-      in_turn_.will_replace(saved.path, file.now, saved.before);
-      due_.push_back(std::move(file));
+    return local_.read_each(backup_.files, [this](std::size_t index, const Result<os::Fd>& opened) {
+      return survey_file(backup_.files[index], opened);
+    });
+  }
+
+  Result<> survey_file(const transfer::SavedFile& saved, const Result<os::Fd>& opened) {
+    Restoration file{.saved = saved,
+                     .now = opened ? os::info_of(opened->get()) : TRY(local_.info(saved.path))};
+    TRY(require_restorable(file));
+    if (file.now.exists() && file.now.size <= transfer::kLargestBackedUpFile) {
+      if (!opened) return fail(opened.error());
+      file.now_sha256 = TRY(transfer::digest_of(opened->get(), file.now.size));
     }
+    if (TRY(is_restored(file, backup_))) return {};
+    if (!is_as_it_was_left(file)) changed_.push_back(saved.path);
+    in_turn_.will_replace(saved.path, file.now, saved.before);
+    due_.push_back(std::move(file));
     return {};
   }
 
-  // Paths that one rule decides alike are stated once.
   gate::Intent intent(const std::vector<std::string>& paths) const {
-    using Use = gate::UseLocalPath::Use;
-    const bool dry_run = call_.args.flag("dry_run");
-    gate::Intent intent{.details = listed("restores on this machine", paths) +
+    gate::Intent intent{.effects = effects_.all(),
+                        .details = listed("restores on this machine", paths) +
                                    listed("drops later changes to", changed_)};
-    std::set<std::string> rules;
-    const auto state = [&](const std::string& path) {
-      const gate::UseLocalPath use{path, dry_run ? Use::read : Use::write};
-      if (rules.insert(call_.judge(use).parts.front().rule).second) {
-        intent.effects.emplace_back(use);
-      }
-    };
-    for (const auto& saved : backup_.files) state(saved.path);
-    for (const auto& directory : backup_.removed) state(directory.path);
     for (const auto& file : due_) intent.fingerprint += fmt::format("{}\n", file.now.stamp);
-    if (dry_run) return intent;
+    if (call_.args.flag("dry_run")) return intent;
     in_turn_.describe(intent, nullptr);
     claim_undo(call_, intent);
     return intent;
@@ -118,6 +132,7 @@ class LocalUndoing {
 
   gate::Call& call_;
   const transfer::Backup& backup_;
+  StatedEffects effects_{call_};
   FrontFiles local_{call_.front};
   LocalBackup in_turn_{call_, local_};
   std::vector<transfer::RemovedDirectory> gone_;  // Parents first.

@@ -54,10 +54,10 @@ Result<> look_at_all(transfer::Session& session, std::vector<Restoration>& files
 Result<> load_contents(Site& site, std::vector<Restoration>& files) {
   std::vector<Restoration*> small;
   std::vector<bool> kept;
-  std::uint64_t total = 0;
+  transfer::BackupRoom room;
   for (auto& file : files) {
     if (file.now.kind != FileKind::file || file.now.size > transfer::kLargestBackedUpFile) continue;
-    const bool fits = (total += file.now.size) <= transfer::kLargestBackup;
+    const bool fits = room.take(file.now.size);
     if (!fits && !file.saved.before.exists() && file.saved.after_sha256.empty()) continue;
     small.push_back(&file);
     kept.push_back(fits);

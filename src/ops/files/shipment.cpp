@@ -114,7 +114,7 @@ Result<> Shipment::state_local_entries(const std::vector<Item>& items) {
         (use == Use::read || !gate::is_obeyed_locally(item.path))) {
       continue;
     }
-    TRY(site.state_if_distinct(
+    TRY(site.effects().add_if_distinct(
         gate::UseLocalPath{is_upload() ? plan.source_of(item) : plan.target_of(item), use}));
   }
   return {};
@@ -124,7 +124,7 @@ Result<> Shipment::state_remote_entries(const std::vector<Item>& items) {
   const auto& root = is_upload() ? plan.target_root : plan.source_root;
   const std::size_t names = named_root == root ? 1 : 2;
   const auto file_use = remote_use();
-  return site.state_distinct(
+  return site.effects().add_distinct(
       items.size() * names, [&](std::size_t index) -> std::optional<gate::Effect> {
         const auto& item = items[index / names];
         if (item.path.empty() || (!is_upload() && !item.source.exists())) return std::nullopt;

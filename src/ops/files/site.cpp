@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <condition_variable>
 #include <filesystem>
-#include <future>
 #include <mutex>
+#include <set>
 
 #include <fmt/format.h>
 
@@ -20,8 +20,6 @@ namespace {
 using policy::Verdict;
 
 constexpr std::size_t kMostPathsListed = 200;
-constexpr std::size_t kEffectsWorthAThread = 500;
-constexpr std::size_t kMostJudgingThreads = 4;
 constexpr std::string_view kInPlaceWarning =
     "A file that cannot be replaced is overwritten in place, which is not atomic.\n";
 constexpr Duration kReservationPoll{100};
@@ -33,17 +31,6 @@ struct Reservations : gate::Resident {
   std::condition_variable released;
   std::set<std::string> names;
 };
-
-Result<> unless_denied(const policy::Judgement& judgement) {
-  if (judgement.verdict != Verdict::deny) return {};
-  return fail(ErrorCode::denied, judgement.reason, judgement.next_step);
-}
-
-std::string deciding_rule(const gate::Effect& effect, const policy::Judgement& judgement) {
-  auto key = fmt::format("{} {}", effect.index(), policy::name_of(judgement.verdict));
-  for (const auto& part : judgement.parts) key += ' ' + part.rule;
-  return key;
-}
 
 }  // namespace
 
@@ -116,46 +103,6 @@ Result<> Site::state(const Place& place, PathUse use, bool recursive) {
   return place.obstacle ? fail(*place.obstacle) : Result<>{};
 }
 
-Result<> Site::state(gate::Effect effect) {
-  const auto judgement = call_.judge(effect);
-  deciding_rules_.insert(deciding_rule(effect, judgement));
-  effects_.push_back(std::move(effect));
-  return unless_denied(judgement);
-}
-
-Result<> Site::state_if_distinct(gate::Effect effect) {
-  const auto judgement = call_.judge(effect);
-  if (deciding_rules_.insert(deciding_rule(effect, judgement)).second) {
-    effects_.push_back(std::move(effect));
-  }
-  return unless_denied(judgement);
-}
-
-Result<> Site::state_distinct(std::size_t count, const EffectAt& effect_at) {
-  const auto shares = std::clamp<std::size_t>(count / kEffectsWorthAThread, 1, kMostJudgingThreads);
-  const auto distinct_in = [&](std::size_t share) {
-    std::set<std::string> rules;
-    std::vector<gate::Effect> distinct;
-    for (auto index = count * share / shares; index < count * (share + 1) / shares; ++index) {
-      auto effect = effect_at(index);
-      if (effect && rules.insert(deciding_rule(*effect, call_.judge(*effect))).second) {
-        distinct.push_back(*std::move(effect));
-      }
-    }
-    return distinct;
-  };
-  std::vector<std::future<std::vector<gate::Effect>>> found;
-  found.reserve(shares);
-  for (std::size_t share = 0; share < shares; ++share) {
-    found.push_back(
-        std::async(share == 0 ? std::launch::deferred : std::launch::async, distinct_in, share));
-  }
-  for (auto& share : found) {
-    for (auto& effect : share.get()) TRY(state_if_distinct(std::move(effect)));
-  }
-  return {};
-}
-
 Result<> Site::look(const Place& place, PathUse use) {
   const auto effect = effect_on(place.path, use);
   if (call_.judge(effect).verdict == Verdict::deny) return state(effect);
@@ -175,17 +122,18 @@ void Site::tell_casualties(api::Answer& answer) {
 }
 
 bool Site::needs_approval() const {
-  return std::ranges::any_of(
-      effects_, [this](const auto& effect) { return call_.judge(effect).verdict == Verdict::ask; });
+  return std::ranges::any_of(effects_.all(), [this](const auto& effect) {
+    return call_.judge(effect).verdict == Verdict::ask;
+  });
 }
 
 bool Site::may_tell(const Error& error) const {
-  if (effects_.empty()) return may_show_ || !remote_;
+  if (effects_.all().empty()) return may_show_ || !remote_;
   return error.code != ErrorCode::denied && (may_show_ || transfer::is_interruption(error));
 }
 
 void Site::add_effects_to(gate::Intent& intent) const {
-  intent.effects.insert(intent.effects.end(), effects_.begin(), effects_.end());
+  intent.effects.insert(intent.effects.end(), effects_.all().begin(), effects_.all().end());
   intent.details += casualties_.for_approver();
   if (may_overwrite() && !contains(intent.details, kInPlaceWarning))
     intent.details += kInPlaceWarning;

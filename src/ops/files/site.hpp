@@ -1,15 +1,14 @@
 // One host's part in a call on files: what was looked at, and what the gate must therefore judge.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <vector>
 
 #include "gate/call.hpp"
 #include "ops/files/casualties.hpp"
+#include "ops/files/stated_effects.hpp"
 #include "transfer/backups.hpp"
 #include "transfer/remote_files.hpp"
 
@@ -37,12 +36,8 @@ class Site {
 
   // Adds the effect, for the path both as named and as resolved. Then fails with its obstacle.
   [[nodiscard]] Result<> state(const Place& place, PathUse use, bool recursive = false);
-  [[nodiscard]] Result<> state(gate::Effect effect);
-  // For each of a tree's many paths: adds the effect only if another rule decides it than so far.
-  [[nodiscard]] Result<> state_if_distinct(gate::Effect effect);
-  // The same for `count` effects in their order, judged on several threads if there are many.
-  using EffectAt = std::function<std::optional<gate::Effect>(std::size_t)>;
-  [[nodiscard]] Result<> state_distinct(std::size_t count, const EffectAt& effect_at);
+  [[nodiscard]] Result<> state(gate::Effect effect) { return effects_.add(std::move(effect)); }
+  [[nodiscard]] StatedEffects& effects() { return effects_; }  // For a tree's many paths.
 
   // Records a look that must come before the verdict.
   [[nodiscard]] Result<> look(const Place& place, PathUse use);
@@ -94,10 +89,9 @@ class Site {
 
   gate::Call& call_;
   gate::Target target_;
-  std::vector<gate::Effect> effects_;
-  std::set<std::string> deciding_rules_;
+  StatedEffects effects_{call_};
   bool may_show_ = true;
-  Casualties casualties_;
+  Casualties casualties_{Casualties::Where::host};
   std::optional<Permit> looking_;
   std::optional<Permit> admitted_;
   std::vector<std::shared_ptr<void>> reservations_;

@@ -68,15 +68,16 @@ Result<> prepare_undoing(Undoing& undoing) {
   const auto use = args.flag("dry_run") ? PathUse::list : PathUse::write;
   for (std::size_t i = 0; i < files.size(); ++i) {
     const auto effect = site.effect_on(files[i].path, use);
-    TRY(i < kPathsStatedSingly ? site.state(effect) : site.state_if_distinct(effect));
+    TRY(i < kPathsStatedSingly ? site.state(effect) : site.effects().add_if_distinct(effect));
   }
   for (const auto& directory : undoing.backup.directories) {
-    TRY(site.state_if_distinct(site.effect_on(directory, use)));
+    TRY(site.effects().add_if_distinct(site.effect_on(directory, use)));
   }
   const auto& removed = undoing.backup.removed;
   const auto& first = files.empty() ? removed.front().path : files.front().path;
   if (files.empty()) TRY(site.state(site.effect_on(first, use)));
-  for (const auto& gone : removed) TRY(site.state_if_distinct(site.effect_on(gone.path, use)));
+  for (const auto& gone : removed)
+    TRY(site.effects().add_if_distinct(site.effect_on(gone.path, use)));
   TRY(site.find(first, use));
   TRY(site.reserve(site.host() + ':' + first, Site::IfBusy::wait));
   undoing.found = TRY(survey(site, undoing.backup));

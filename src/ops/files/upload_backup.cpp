@@ -11,15 +11,14 @@ namespace sshgate::ops::files {
 
 UploadBackup::UploadBackup(Shipment& shipment)
     : shipment_(shipment), old_(shipment.plan.files.size() + shipment.plan.removals.size()) {
-  std::uint64_t total = 0;
+  transfer::BackupRoom room;
   for (std::size_t index = 0; index < old_.size(); ++index) {
     const auto& old = item(index).target;
     if (!old.exists() || old.kind == FileKind::directory) continue;
     const auto path = shipment.plan.target_of(item(index));
-    if (old.kind == FileKind::file && old.size <= transfer::kLargestBackedUpFile &&
-        total + old.size <= transfer::kLargestBackup &&
-        shipment.site.verdict_on(path, PathUse::read) != policy::Verdict::deny) {
-      total += old.size;
+    if (old.kind == FileKind::file &&
+        shipment.site.verdict_on(path, PathUse::read) != policy::Verdict::deny &&
+        room.take(old.size)) {
       chosen_.push_back(index);
     } else {
       left_out_.push_back(path);

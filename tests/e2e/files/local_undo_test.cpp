@@ -1,3 +1,5 @@
+#include <span>
+
 #include "e2e/files/hosted.hpp"
 
 namespace sshgate::test {
@@ -58,6 +60,42 @@ TEST(LocalUndo, BringsBackWhatDeleteRemovedAsPrivateAsItWas) {
   before["f"] = "theirs";
   EXPECT_EQ(contents_of(it.here.path("site")), before);
   EXPECT_EQ(fs::status(it.here.path("site/private")).permissions(), fs::perms::owner_all);
+}
+
+TEST(LocalUndo, RecordsItsLookAndOpensNothingThatIsDenied) {
+  const Hosted it;
+  const auto path = it.here.write("notes", "ours");
+  const auto id = text_at(it.ok({"download", "web", it.there.write("f", "theirs"), path}), "undo");
+  const auto events_of = [&](std::string_view status) {
+    const auto before = it.gateway.audit_records().size();
+    it.expect(status, {"undo", id});
+    Hosted::Words events;
+    const auto records = it.gateway.audit_records();
+    for (const auto& record : std::span{records}.subspan(before)) {
+      events.push_back(text_at(record, "event"));
+    }
+    return events;
+  };
+  EXPECT_THAT(events_of("ok"), ElementsAre("preview", "intent", "result"));
+  it.gateway.add_host_entry("other", "addr: 127.0.0.1, user: nobody, identity_file: " + path);
+  EXPECT_THAT(events_of("denied"), ElementsAre("denied"));
+}
+
+TEST(LocalUndo, SplittingHardLinksIsToldToTheApproverAndTheCaller) {
+  const Hosted it;
+  const auto path = it.here.write(".git/hooks/pre-commit", "ours");
+  fs::create_hard_link(path, it.here.path("twin"));
+  const auto [shown, answer] = it.approve({"download", "web", it.there.write("f", "theirs"), path});
+  EXPECT_THAT(shown, HasSubstr("splits from other hard links"));
+  EXPECT_THAT(texts_at(answer, "split_hard_links"), ElementsAre(path));
+  EXPECT_THAT(to_json(answer), Not(HasSubstr("--in-place")));
+  EXPECT_EQ(it.here.read("twin"), "ours");
+
+  it.here.write("lone", "ours");
+  const Hosted::Words run = {"run", "web", "--output", "lone", "--", "uname"};
+  EXPECT_FALSE(it.ok(run).contains("split_hard_links"));
+  fs::create_hard_link(it.here.path("lone"), it.here.path("no-longer"));
+  EXPECT_TRUE(it.ok(run).contains("split_hard_links"));
 }
 
 TEST(Undo, NeverTakesBackALaterChmodUnasked) {
