@@ -20,13 +20,26 @@ namespace {
 constexpr std::string_view kIsolatedRow = "Calls at once in [isolated mode](isolated.md)";
 constexpr std::string_view kWhySlowAreSkipped = "it is slow; `scripts/soak --limits` runs it";
 
+struct Area {
+  const char* name;
+  std::vector<Limit> (*limits)();
+
+  friend void PrintTo(const Area& area, std::ostream* out) { *out << area.name; }
+};
+
+constexpr Area kAreas[] = {{"calls", call_limits},
+                           {"approvals", approval_limits},
+                           {"commands", command_limits},
+                           {"shells_and_tunnels", shell_and_tunnel_limits},
+                           {"output", output_limits},
+                           {"files", file_limits},
+                           {"settings", settings_limits},
+                           {"consoles_and_plugins", console_and_plugin_limits},
+                           {"connections", connection_limits}};
+
 std::vector<Limit> all_limits() {
   std::vector<Limit> all;
-  for (const auto& some : {call_limits(), approval_limits(), command_limits(),
-                           shell_and_tunnel_limits(), output_limits(), file_limits(),
-                           settings_limits(), console_and_plugin_limits(), connection_limits()}) {
-    all.insert(all.end(), some.begin(), some.end());
-  }
+  for (const auto& area : kAreas) std::ranges::copy(area.limits(), std::back_inserter(all));
   return all;
 }
 
@@ -37,8 +50,7 @@ bool is_wanted(std::string_view row, Tier tier) {
   return wanted ? contains(row, *wanted) : tier != Tier::slow;
 }
 
-std::vector<Limit> wanted_limits(Tier tier) {
-  auto limits = all_limits();
+std::vector<Limit> wanted_limits(Tier tier, std::vector<Limit> limits = all_limits()) {
   std::erase_if(limits, [&](const Limit& limit) {
     return limit.tier != tier || !is_wanted(limit.name, tier);
   });
@@ -70,10 +82,17 @@ void allow_many_descriptors() {
   ::setrlimit(RLIMIT_NOFILE, &descriptors);
 }
 
-TEST(Limits, GoingPastOneGetsAClearAnswer) {
+// By area, since all in one test come near its time limit on a busy machine.
+class QuickLimits : public testing::TestWithParam<Area> {};
+
+TEST_P(QuickLimits, GoingPastOneGetsAClearAnswer) {
+  const auto limits = wanted_limits(Tier::quick, GetParam().limits());
+  if (limits.empty()) GTEST_SKIP() << "no quick trial of this area is wanted";
   const Trial trial;
-  for (const auto& limit : wanted_limits(Tier::quick)) expect_within_caps(trial, limit);
+  for (const auto& limit : limits) expect_within_caps(trial, limit);
 }
+
+INSTANTIATE_TEST_SUITE_P(ByArea, QuickLimits, testing::ValuesIn(kAreas));
 
 TEST(Limits, GoingPastOneOfLoginsGetsAClearAnswer) {
   SKIP_WITHOUT_ACCOUNTS();
