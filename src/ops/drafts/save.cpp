@@ -45,6 +45,25 @@ Result<> compare_hosts(const std::string& before, SavePlan& plan) {
   return {};
 }
 
+// A renamed host would lose its rules, and the next of the old name would gain them.
+Result<> refuse_orphaned_rules(const SavePlan& plan) {
+  if (plan.removed.empty()) return {};
+  const auto overrides = TRY(section_of(plan.texts.policy, kPolicyFile, "host_overrides"));
+  for (const auto& name : plan.removed) {
+    if (!overrides.contains("host:" + name)) continue;
+    return fail(ErrorCode::invalid,
+                fmt::format("{} is gone from inventory.yaml, but policy.yaml has its rules", name),
+                fmt::format("rename or remove `host:{}` in the source of policy.yaml", name));
+  }
+  return {};
+}
+
+std::string policy_summary(const gate::Call& call) {
+  const auto open = call.services.approvals.count_open();
+  if (open == 0) return "edits policy.yaml";
+  return fmt::format("edits policy.yaml, which voids the requests that wait ({})", open);
+}
+
 // A typed password takes the place of whatever the entry said, `env:VAR` too.
 Result<std::string> without_keys_for(const std::string& inventory, const Passwords& typed) {
   if (typed.empty()) return inventory;
@@ -74,6 +93,7 @@ Result<SavePlan> plan_save(const gate::Call& call, const Texts& saved) {
 
   if (before) {
     TRY(compare_hosts(before->inventory, plan));
+    TRY(refuse_orphaned_rules(plan));
     std::erase_if(before->passwords, [&](const auto& password) {
       return draft->inventory.find(password.first.first) == nullptr;
     });
@@ -84,7 +104,7 @@ Result<SavePlan> plan_save(const gate::Call& call, const Texts& saved) {
     plan.diff = edit::unified_diff(kInventoryFile, before->inventory, plan.texts.inventory);
   }
   if (plan.summary.empty() && !plan.diff.empty()) plan.summary.emplace_back("edits inventory.yaml");
-  if (plan.texts.policy != saved.policy) plan.summary.emplace_back("edits policy.yaml");
+  if (plan.texts.policy != saved.policy) plan.summary.push_back(policy_summary(call));
   plan.diff += edit::unified_diff(kPolicyFile, saved.policy, plan.texts.policy);
 
   add_passwords(plan, typed, "");

@@ -110,6 +110,30 @@ TEST_F(Drafts, AreCheckedAsTheVerbsAreAndKeepTheFilesAsWritten) {
   EXPECT_THAT(file("audit.log"), HasSubstr("+    user: app"));
 }
 
+TEST_F(Drafts, ARenamedHostCannotLeaveItsRulesBehindAndVoidedRequestsAreCounted) {
+  const auto inventory = [](const std::string& name) {
+    return "version: 1\nhosts: {" + name + ": {addr: 127.0.0.1, port: 1}}\n";
+  };
+  const auto policy = [](const std::string& name) {
+    return "version: 1\nmode: ask\nhost_overrides: {'host:" + name +
+           "': {rules: [{match: {cmd_regex: ^ls}, action: deny}]}}\n";
+  };
+  gateway.home().write("inventory.yaml", inventory("web"));
+  gateway.home().write("policy.yaml", policy("web"));
+  open();
+  EXPECT_EQ(change("source", {{"text", inventory("www")}}), "");
+  EXPECT_THAT(to_json(call("draft review")), HasSubstr("rename or remove `host:web`"));
+  EXPECT_THAT(save(), HasSubstr("policy.yaml has its rules"));
+  EXPECT_EQ(file("inventory.yaml"), inventory("web"));
+
+  EXPECT_EQ(change("source", {{"file", "policy"}, {"text", policy("www")}}), "");
+  EXPECT_THAT(to_json(call("draft review")), Not(HasSubstr("voids")));
+  ASSERT_EQ(text_at(gateway.json({"run", "web", "touch x"}), "status"), "pending");
+  EXPECT_THAT(to_json(call("draft review")), HasSubstr("voids the requests that wait (1)"));
+  EXPECT_EQ(save(), "");
+  EXPECT_EQ(text_at(gateway.json({"policy", "test", "--host", "www", "ls"}), "verdict"), "deny");
+}
+
 TEST_F(Drafts, AConflictOverwritesNothing) {
   gateway.add_host_entry("web", "addr: 192.0.2.2");
   for (const auto* name : {"inventory.yaml", "policy.yaml"}) {
@@ -150,6 +174,7 @@ TEST_F(Drafts, PasswordsAppearOnlyWhenRevealedAndGoOnlyToTheVault) {
   EXPECT_EQ(save(R"([{"host": "db", "kind": "su", "value": null}])"), "");
   EXPECT_EQ(reveal("db", "su"), "");
   open();
+  EXPECT_EQ(change("policy host rm", {{"host", "db"}}), "");
   EXPECT_EQ(change("host rm", {{"host", "db"}}), "");
   EXPECT_EQ(save(), "");
   gateway.add_host_entry("db", "addr: 192.0.2.9");
