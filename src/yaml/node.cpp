@@ -114,13 +114,16 @@ Error Node::key_error(std::string_view cause, std::string next_step) const {
                              std::move(next_step));
 }
 
+std::string_view Node::key_stem() const { return key().substr(0, key().find_first_of(":= ")); }
+
+std::string Node::quoted_key() const {
+  return quote(key_stem()) + (key_stem() == key() ? "" : "...");
+}
+
 Error Node::unknown_key_error(const std::vector<std::string>& known) const {
-  // `password:hunter2`, typed without the space, is a key that holds a secret.
-  const auto name = key().substr(0, key().find_first_of(":= "));
-  const auto near = closest(to_lower(name), known);
-  return key_error(
-      fmt::format("unknown key {}{}", quote(name), name == key() ? "" : "..."),
-      near ? fmt::format("did you mean `{}: `?", *near) : "the keys here are " + join(known, ", "));
+  const auto near = closest(to_lower(key_stem()), known);
+  return key_error("unknown key " + quoted_key(), near ? fmt::format("did you mean `{}: `?", *near)
+                                                       : "the keys here are " + join(known, ", "));
 }
 
 Failure Node::must_be(std::string_view what) const {

@@ -60,12 +60,15 @@ class Node {
   // "policy.yaml, line 3, column 5: " and the cause, at the value or at its key.
   [[nodiscard]] Error error(std::string_view cause, std::string next_step = {}) const;
   [[nodiscard]] Error key_error(std::string_view cause, std::string next_step = {}) const;
+  // Its first word: `password:hunter2`, typed without the space, is a key that holds a secret.
+  [[nodiscard]] std::string quoted_key() const;
   [[nodiscard]] Error unknown_key_error(const std::vector<std::string>& known) const;
 
  private:
   Node(std::shared_ptr<const Document> document, const Value* value, const Value* place)
       : document_(std::move(document)), value_(value), place_(place) {}
 
+  [[nodiscard]] std::string_view key_stem() const;
   [[nodiscard]] Failure must_be(std::string_view what) const;
   [[nodiscard]] std::vector<Node> children() const;
 

@@ -41,6 +41,15 @@ TEST(ClientSettings, AddingAndRemovingTheEntryGivesBackEveryByte) {
   }
 }
 
+TEST(ClientSettings, AFileOfCommentsAloneKeepsThem) {
+  for (const std::string comment : {"// only", "/* only */", "// a\r\n// b"}) {
+    const auto added = must(with_entry(comment, kJsonClient, kServer));
+    EXPECT_THAT(added, testing::StartsWith(comment));
+    EXPECT_TRUE(must(parse_settings(added)).contains("mcpServers"));
+  }
+  EXPECT_FALSE(with_entry("/* never closed", kJsonClient, kServer));
+}
+
 TEST(ClientSettings, AnEntryThatExistsKeepsTheUsersOwnKeys) {
   const ServerCommand server{"/new", {"mcp"}};
   EXPECT_EQ(

@@ -83,6 +83,48 @@ TEST(Import, ARestrictionThatIsNotUnderstoodIsNeverDropped) {
   EXPECT_TRUE(narrowed.hosts[1].lost_rules.empty());
 }
 
+TEST(Import, AnOverrideThatNamesNoHostExactlyIsNeverDroppedInSilence) {
+  const auto with_override = [](const std::string& key) {
+    return test::must(import_text(
+        Tool::agentssh, "hosts: {a: {addr: h, tags: [t]}, b: {addr: h}}\ngroups: {g: {tags: [t]}}",
+        "host_overrides: {'" + key + "': {rules: [{match: {cmd_regex: x}, action: deny}]}}"));
+  };
+  for (const auto* key : {"Host:a", "host:A", "host: a", "G", "Group:g"}) {
+    const auto near = with_override(key);
+    EXPECT_THAT(near.hosts[0].lost_rules, testing::ElementsAre(testing::HasSubstr("may mean")));
+    EXPECT_TRUE(near.hosts[1].lost_rules.empty()) << key;
+  }
+  EXPECT_THAT(with_override("host:c").notes,
+              testing::ElementsAre(testing::HasSubstr("reaches no host")));
+  EXPECT_TRUE(with_override("g").notes.empty());
+}
+
+TEST(Import, CommentsAreSkippedAndNoKeyThatIsLeftOutShowsASecret) {
+  const auto commented = test::must(
+      import_text(Tool::sshctl,
+                  "// exported\r\n{\"a\":{\"host\":\"h\", // \"password\":\"old\",\r\n"
+                  "/* new:\r\n **/ \"password\":\"p//w/*\", /* moved */ \"port\": 2200}}"));
+  EXPECT_TRUE(commented.notes.empty());
+  EXPECT_EQ(commented.hosts.at(0).secrets.at("password"), "p//w/*");
+  EXPECT_EQ(integer_at(commented.hosts.at(0).entry, "port"), 2200);
+
+  for (const std::string stray : {"/ ", "/* ", "; ", "x"}) {
+    const auto imported = test::must(
+        import_text(Tool::vssh, R"({"host":"h", )" + stray + R"("password":"hunter2"})"));
+    ASSERT_EQ(imported.notes.size(), 1U);
+    EXPECT_THAT(imported.notes[0], testing::Not(testing::HasSubstr("hunter2")));
+  }
+}
+
+TEST(Import, AWindowsPathIsNotTakenForARelativeOne) {
+  for (const std::string path : {R"(C:\\Users\\me\\id)", "c:/keys/id", R"(~\\.ssh\\id)"}) {
+    const auto imported =
+        test::must(import_text(Tool::vssh, R"({"host":"h","keyPath":")" + path + "\"}"));
+    EXPECT_FALSE(imported.hosts.at(0).entry.contains("identity_file"));
+    EXPECT_THAT(imported.notes, testing::ElementsAre(testing::HasSubstr("Windows path")));
+  }
+}
+
 TEST(Import, RefusesBadFilesWithTheirLineAndNoSecret) {
   const std::pair<std::string, std::string_view> cases[] = {
       {R"([{"name":"a","host":"-oX=y"}])", "host must be"},

@@ -6,6 +6,7 @@
 #include <boost/json/stream_parser.hpp>
 #include <fmt/core.h>
 
+#include "base/json_comments.hpp"
 #include "base/text.hpp"
 #include "base/utf8.hpp"
 
@@ -38,17 +39,9 @@ struct ObjectPlace {
   }
 };
 
-// Just past the comment that starts at `at`; nowhere if none does, or it is never closed.
-std::size_t end_of_comment(std::string_view text, std::size_t at) {
-  const auto opening = text.substr(at, 2);
-  if (opening == "//") return std::min(text.find('\n', at), text.size());
-  const auto closing = opening == "/*" ? text.find("*/", at + 2) : kNowhere;
-  return closing == kNowhere ? kNowhere : closing + 2;
-}
-
 std::size_t next_token(std::string_view text, std::size_t at) {
   while ((at = text.find_first_not_of(kJsonBlanks, at)) != kNowhere) {
-    const auto end = end_of_comment(text, at);
+    const auto end = end_of_json_comment(text, at);
     if (end == kNowhere) break;
     at = end;
   }
@@ -57,26 +50,6 @@ std::size_t next_token(std::string_view text, std::size_t at) {
 
 std::size_t first_token(std::string_view text) {
   return next_token(text, text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-}
-
-// Line breaks stay. The library would read on past a comment that ends in two stars.
-std::string with_comments_blanked(std::string_view text) {
-  std::string plain{text};
-  bool in_string = false;
-  for (std::size_t at = 0; at < text.size(); ++at) {
-    const auto rest = text.substr(at);
-    if (in_string || rest[0] == '"') {
-      if (rest[0] == '\\') ++at;
-      in_string ^= rest[0] == '"';
-    } else if (rest[0] == '/') {
-      const auto end = end_of_comment(text, at);
-      if (end == kNowhere) break;  // The library names the mistake.
-      std::ranges::replace_if(
-          std::span{plain}.subspan(at, end - at), [](char byte) { return byte != '\n'; }, ' ');
-      at = end - 1;
-    }
-  }
-  return plain;
 }
 
 std::size_t end_of_json_value(std::string_view text, std::size_t at) {
@@ -142,13 +115,14 @@ std::string member_text(std::span<const std::string_view> path, const json::valu
 
 Result<json::object> parse_settings(std::string_view text) {
   const std::size_t begin = first_token(text);
-  if (trim(normalise_text_file(text)).empty()) return json::object{};
+  if (begin == text.size()) return json::object{};
   json::parse_options options;
   options.max_depth = 256;
   options.allow_trailing_commas = true;
   json::stream_parser parser{{}, options};
   boost::system::error_code error;
-  const std::size_t used = parser.write(with_comments_blanked(text.substr(begin)), error);
+  // The library's own reader would go on past a comment that ends in two stars.
+  const std::size_t used = parser.write(with_json_comments_blanked(text.substr(begin)), error);
   if (!error) parser.finish(error);
   if (error) {
     const auto line = std::ranges::count(text.substr(0, begin + used), '\n') + 1;
@@ -161,7 +135,10 @@ Result<json::object> parse_settings(std::string_view text) {
 
 Result<std::string> set_member(std::string text, const KeyPath& path, const json::value& value) {
   json::value current = TRY(parse_settings(text));
-  if (first_token(text) == text.size()) text = "{}\n";
+  const std::string newline = contains(text, "\r\n") ? "\r\n" : "\n";
+  if (first_token(text) == text.size()) {
+    text = (contains(text, "/") ? std::string{trim(text)} + newline : "") + "{}" + newline;
+  }
   std::span<const std::string_view> below{path};
   const auto object = TRY(descend(text, below));
   if (const Member* member = object.find(below[0])) {
@@ -170,7 +147,6 @@ Result<std::string> set_member(std::string text, const KeyPath& path, const json
     if (*old != value) text.replace(member->value, member->end - member->value, to_json(value));
     return text;
   }
-  const std::string newline = contains(text, "\r\n") ? "\r\n" : "\n";
   const auto top_level = object_place(text, first_token(text)).members;
   std::string step = top_level.empty() ? "" : indent_of_line(text, top_level.front().begin);
   if (step.empty()) step = "  ";

@@ -11,7 +11,7 @@ namespace sshgate::install {
 
 using KeyPath = std::vector<std::string_view>;
 
-// A blank text is an empty object.
+// A text that is blank, or all comments, is an empty object.
 [[nodiscard]] Result<json::object> parse_settings(std::string_view text);
 
 // Makes the objects on the way. The text is unchanged if the value is there already.

@@ -1,8 +1,12 @@
 #include "inventory/import/agentssh_policy.hpp"
 
 #include <algorithm>
+#include <set>
 
 #include <fmt/format.h>
+
+#include "base/text.hpp"
+#include "base/utf8.hpp"
 
 namespace sshgate::inventory {
 namespace {
@@ -44,6 +48,32 @@ struct RuleSet {
   }
 };
 
+std::vector<std::string> override_keys_of(const ImportedHost& host) {
+  std::vector<std::string> keys = {"host:" + host.name, host.name};
+  for (const auto& group : host.groups) keys.insert(keys.end(), {group, "group:" + group});
+  return keys;
+}
+
+std::string loosely(std::string_view key) {
+  std::string plain = to_lower(key);
+  std::erase(plain, ' ');
+  return plain;
+}
+
+// One that nearly names a host may have been meant to restrict it, or may never have applied.
+void account_for_stray(const std::string& key, Imported& imported) {
+  const auto what = fmt::format("the override {}", quote(key));
+  bool is_near = false;
+  for (ImportedHost& host : imported.hosts) {
+    const auto keys = override_keys_of(host);
+    const auto meant = std::ranges::find(keys, loosely(key), loosely);
+    if (meant == keys.end()) continue;
+    is_near = true;
+    host.lost_rules.push_back(fmt::format("{} may mean {}", what, quote(*meant)));
+  }
+  if (!is_near) imported.notes.push_back(what + " reaches no host, and was left out");
+}
+
 }  // namespace
 
 Result<> apply_agentssh_policy(const yaml::Node& policy, Imported& imported) {
@@ -59,14 +89,18 @@ Result<> apply_agentssh_policy(const yaml::Node& policy, Imported& imported) {
   global.understands(policy["output"], {"redact", "max_bytes"});
   TRY(global.read(policy["rules"], 0));
 
+  std::set<std::string> used;
   for (ImportedHost& host : imported.hosts) {
-    std::vector<std::string> keys = {"host:" + host.name, host.name};
-    for (const auto& group : host.groups) keys.insert(keys.end(), {group, "group:" + group});
-    for (const auto& key : keys) {
-      if (const auto found = overrides.find(key); found != overrides.end())
-        found->second.give_to(host);
+    for (const auto& key : override_keys_of(host)) {
+      const auto found = overrides.find(key);
+      if (found == overrides.end()) continue;
+      found->second.give_to(host);
+      used.insert(key);
     }
     global.give_to(host);
+  }
+  for (const auto& [key, set] : overrides) {
+    if (!used.contains(key)) account_for_stray(key, imported);
   }
   imported.redact = TRY(policy["output"]["redact"].texts());
   for (const auto& node :

@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include "base/json_comments.hpp"
 #include "base/os/file.hpp"
 #include "base/utf8.hpp"
 #include "inventory/fields.hpp"
@@ -90,9 +91,11 @@ Result<> add_agentssh(const ImportSource& source, const yaml::Node& root, Import
 
 Result<Imported> read_import(const ImportSource& source) {
   // JSON is YAML, and this reader gives lines and refuses duplicate keys.
-  const auto root = TRY(yaml::Node::parse(
-      source.tool == Tool::agentssh ? source.text : with_whole_characters(source.text),
-      source.path));
+  const auto root =
+      TRY(yaml::Node::parse(source.tool == Tool::agentssh
+                                ? source.text
+                                : with_whole_characters(with_json_comments_blanked(source.text)),
+                            source.path));
   Imported imported;
   switch (source.tool) {
     case Tool::agentssh:

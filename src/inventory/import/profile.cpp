@@ -51,7 +51,7 @@ class ProfileReader {
     const auto mentions = [&](std::string_view word) { return contains(key, word); };
     constexpr std::array<std::string_view, 6> kRestrictions = {"command", "whitelist", "blacklist",
                                                                "deny",    "block",     "readonly"};
-    const std::string what = fmt::format("the key {} on line {}", quote(value.key()), value.line());
+    const std::string what = fmt::format("the key {} on line {}", value.quoted_key(), value.line());
     if (std::ranges::any_of(kRestrictions, mentions)) {
       host_.lost_rules.push_back(what + " is not known");
     } else {
@@ -90,6 +90,11 @@ class ProfileReader {
     }
     TRY(text(value, field));
     const std::string path = text_at(host_.entry, field.ours);
+    if (contains(path, "\\") || path.find(':') == 1) {
+      host_.entry.erase(field.ours);
+      note("its key has a Windows path: copy it here, and give `host update --identity-file`");
+      return {};
+    }
     if (path.empty() || path.starts_with('~')) return {};
     host_.entry[field.ours] = os::absolute_path(path, os::parent_of(source_.path), "");
     return {};
@@ -109,7 +114,8 @@ class ProfileReader {
   Result<> port(const yaml::Node& value, const Field& field) {
     const std::string text = TRY(text_of(value));
     const auto number = text.empty() ? 0 : parse_integer(text).value_or(-1);
-    if (number < 0 || number > 65535) return fail(value.error("port must be from 1 to 65535"));
+    if (number < 0 || number > 65535)
+      return fail(value.error("port must be a whole number from 1 to 65535"));
     if (number != 0) host_.entry[field.ours] = number;
     return {};
   }
