@@ -44,7 +44,7 @@ class LocalUndoing {
       auto outcome = make_directories();
       for (auto file = due_.begin(); file != due_.end() && outcome; ++file)
         outcome = restore(*file);
-      in_turn_.settle(answer);
+      if (in_turn_.settle(answer)) answer.notes.push_back(how_to_undo(call_));
       TRY(outcome);
     }
     tell_undone(call_, paths, {}, answer);

@@ -158,7 +158,6 @@ void tell_undone(gate::Call& call, const std::vector<std::string>& restored,
   answer.text = listed(dry_run ? "would restore" : "restored", restored) +
                 listed(dry_run ? "would remove" : "removed", removed);
   if (answer.text.empty()) answer.text = "nothing to restore: the old content is already there\n";
-  if (!dry_run && !(restored.empty() && removed.empty())) answer.notes.push_back(how_to_undo(call));
   call.job->add_to_record("undoes", json::value(call.args.text("id")));
 }
 
@@ -199,6 +198,7 @@ Result<api::Answer> undo(gate::Call& call) {
     for (const auto& path : undoing.paths(false)) removed.push_back(prefix + path);
   }
   tell_undone(call, restored, removed, answer);
+  if (!dry_run && !(restored.empty() && removed.empty())) answer.notes.push_back(how_to_undo(call));
   return answer;
 }
 

@@ -37,7 +37,7 @@ TEST(LocalUndo, LeavesAFileThatChangedSinceUnlessForced) {
   EXPECT_THAT(text_at(it.expect("failed", {"undo", id}), "reason"), HasSubstr("has changed since"));
   EXPECT_EQ(it.here.read("notes"), "ABCD");
   fs::remove(it.here.path("notes"));
-  it.ok({"undo", id, "--force"});
+  EXPECT_THAT(to_json(it.ok({"undo", id, "--force"})), Not(HasSubstr("sshgate undo")));
   EXPECT_EQ(it.here.read("notes"), "ours");
 }
 
