@@ -70,7 +70,8 @@ Result<api::Answer> handle(gate::Call& call) {
   }
   TRY(fleet::require_a_target(fleet));
   if (call.args.has("output") && (!fleet.single || call.args.flag("pty"))) {
-    return fail(ErrorCode::invalid, "--output takes the exact bytes of one host",
+    return fail(ErrorCode::invalid,
+                "--output takes the exact bytes of one host, and a terminal mixes stderr in",
                 "name one host, and leave --pty out");
   }
   const auto output = TRY(files::OutputFile::prepare(call, fleet, intent));

@@ -108,8 +108,7 @@ class Execution {
     outcome.end = state_.exit_signal.empty() ? Outcome::End::exited : Outcome::End::signalled;
     outcome.exit_code = state_.exit_status.value_or(0);
     outcome.signal = state_.exit_signal;
-    // A terminal is hung up with its channel, so nothing keeps it.
-    outcome.pipes_held = !drained() && !started_.on_terminal;
+    outcome.pipes_held = !drained();
     return outcome;
   }
 

@@ -17,7 +17,7 @@ void keep_tail(std::string& text) {
 }  // namespace
 
 Handshake::Handshake(std::string token, Command command, std::string precondition)
-    : runner_{.token = std::move(token), .pty = command.pty},
+    : runner_{.token = std::move(token), .pty = command.pty, .watched = needs_watcher(command)},
       command_(std::move(command)),
       precondition_(std::move(precondition)) {}
 
@@ -65,6 +65,7 @@ bool Handshake::take_marker(Stream stream) {
 void Handshake::on_marker(Stream stream, std::string_view kind, std::string_view detail) {
   if (stage_ != Stage::command) {
     if (kind == kReady) on_ready(detail);
+    if (kind == kGroup) add_group(detail);
     if (kind == kPassword && stage_ == Stage::elevation) on_password_prompt();
   } else if (kind == kStarted) {
     started_ = true;
@@ -76,6 +77,14 @@ void Handshake::on_marker(Stream stream, std::string_view kind, std::string_view
   }
 }
 
+void Handshake::add_group(std::string_view number) {
+  const auto group = parse_integer(number).value_or(0);
+  // To kill, the groups 0 and 1 mean "my own" and "everyone".
+  if (group > 1 && std::ranges::find(process_groups_, group) == process_groups_.end()) {
+    process_groups_.push_back(group);
+  }
+}
+
 void Handshake::on_ready(std::string_view detail) {
   if (detail == kForStderr) {
     side(Stream::err).ready = true;
@@ -83,11 +92,7 @@ void Handshake::on_ready(std::string_view detail) {
     side(Stream::out).ready = true;
     runner_.bash = detail.ends_with('b');
     if (runner_.bash) detail.remove_suffix(1);
-    const auto group = parse_integer(detail).value_or(0);
-    // To kill, the groups 0 and 1 mean "my own" and "everyone".
-    if (group > 1 && std::ranges::find(process_groups_, group) == process_groups_.end()) {
-      process_groups_.push_back(group);
-    }
+    add_group(detail);
   }
   if (!side(Stream::out).ready || !side(Stream::err).ready) return;
   if (stage_ == Stage::elevation && command_.elevation->within_line) {

@@ -62,6 +62,7 @@ class Handshake {
 
   bool take_marker(Stream stream);
   void on_marker(Stream stream, std::string_view kind, std::string_view detail);
+  void add_group(std::string_view number);
   void on_ready(std::string_view detail);
   void on_password_prompt();
   void send_next_line();

@@ -182,12 +182,15 @@ Attempt attempt(const Access& access, const Plan& plan, Input input, Deadline de
                  .on_terminal = command.pty};
 }
 
-// The terminal is only for sudo or su to see. A sudo that found it on stdin would take it over.
+// The terminal is only for sudo or su to see. A sudo that found it on stdin would take it over, and
+// its hang-up would end what the command leaves in the background.
 void move_to_terminal(Plan& plan, Input input) {
   plan.command.pty = true;
+  plan.preconditions.emplace_back("trap '' HUP");
   plan.preconditions.emplace_back(
-      input == Input::none ? "exec </dev/null"
-                           : R"({ [ -z "${BASH_VERSION-}" ] || eval 'exec < <(cat)'; })");
+      input == Input::none
+          ? "exec </dev/null"
+          : R"({ [ -z "${BASH_VERSION-}" ] || eval 'exec < <(exec cat 2>/dev/null)'; })");
 }
 
 // Where sudoers allows exact commands and so no runner, the command itself is offered to sudo.

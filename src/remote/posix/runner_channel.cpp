@@ -8,7 +8,7 @@ RunnerChannel::RunnerChannel(ssh::StandbyChannel runner, const Command& command,
                              std::string precondition)
     : channel_(std::move(runner.channel)),
       handshake_(runner.token, command, std::move(precondition)) {
-  if (announces_end(command)) end_marker_.emplace(runner.token);
+  if (needs_watcher(command)) end_marker_.emplace(runner.token);
 }
 
 ssh::ChannelState RunnerChannel::advance() {
@@ -22,13 +22,16 @@ ssh::ChannelState RunnerChannel::advance() {
 
 ssh::ChannelState RunnerChannel::receive(std::string& out, std::string& err) {
   auto state = channel_->receive(out, err);
-  handshake_.feed(Stream::err, err);
-  handshake_.feed(Stream::out, out);
   if (end_marker_) {
     end_marker_->feed(out, state.eof || state.closed || state.failure);
-    if (!state.exit_status && state.exit_signal.empty())
-      state.exit_status = end_marker_->exit_code();
+    if (const auto code = end_marker_->exit_code()) {
+      state.exit_status = code;
+      state.exit_signal.clear();
+      state.eof = true;
+    }
   }
+  handshake_.feed(Stream::err, err);
+  handshake_.feed(Stream::out, out);
   if (!kept_out_.empty()) out.insert(0, std::exchange(kept_out_, {}));
   if (!kept_err_.empty()) err.insert(0, std::exchange(kept_err_, {}));
 

@@ -109,27 +109,37 @@ std::string exec_if_lone_program(const Runner& runner, std::string_view text) {
       program);
 }
 
-// Whatever the command does to its shell, this one is left to speak, and to say nothing of its own.
-std::string then_announce_end(const Runner& runner, std::string_view run) {
-  return fmt::format(
-      R"({{ (exec 2>&3 3>&-; {}); }} 3>&2 2>/dev/null; _sg=$?; printf '{}'; {}; exit $_sg)", run,
-      with_octal_escapes({&kBeforeEnded, 1}), print_marker(runner, kEnded, "$_sg"));
-}
-
 std::string shell_for(const Runner& runner) { return runner.bash ? "bash --norc" : "/bin/sh"; }
 
+// Runs its arguments, and says nothing of its own but the markers. It outlasts a signal to the
+// group, so that the command's handlers have their time. Then, unless it is being stopped, it
+// swallows what is still typed until the terminal is hung up.
+std::string watcher_text(const Runner& runner) {
+  return fmt::format(
+      R"(set +euxv; _sg_stop=; trap : INT QUIT; trap _sg_stop=1 TERM; exec 3>&2 2>/dev/null; )"
+      R"(kill -0 -$$ && {}; (exec "$@" 2>&3 3>&-); _sg=$?; trap "" HUP TTIN TTOU; printf "{}"; {}; )"
+      R"([ "$_sg_stop" ] || {{ stty raw -echo -iexten; cat; }} >/dev/null; exit $_sg)",
+      print_marker(runner, kGroup, "$$"), with_octal_escapes({&kBeforeEnded, 1}),
+      print_marker(runner, kEnded, "$_sg"));
+}
+
 }  // namespace
+
+bool needs_watcher(const Command& command) {
+  const auto& elevation = command.elevation;
+  return command.pty && !command.is_dialogue && elevation &&
+         elevation->method == Elevation::Method::sudo && !elevation->within_line;
+}
 
 std::string bootstrap(const Runner& runner) {
   // A bash that leads its own group is the runner. Any other login hands over to sh, which finds
   // the best shell and makes a group if the server did not. The runner comes last on the line, so
-  // that nothing can follow the command.
-  constexpr std::string_view kChooseShell =
-      "set -- /bin/sh; command -v bash && set -- bash --norc; "
-      R"(kill -0 -$$ || { command -v setsid && set -- setsid "$@"; }; exec "$@" -c "$0")";
-  return fmt::format(
-      "eval 'builtin shopt -uo posix && kill -0 -$$' || exec /bin/sh -c '{0}' '{1}'; eval '{1}'",
-      kChooseShell, runner_text(runner));
+  // that nothing can follow the command. A watcher's group will do, and a new one has no terminal.
+  const auto choose_shell = fmt::format(
+      R"(set -- /bin/sh; command -v bash && set -- bash --norc; {}exec "$@" -c "$0")",
+      runner.watched ? "" : R"(kill -0 -$$ || { command -v setsid && set -- setsid "$@"; }; )");
+  return fmt::format("eval 'builtin shopt -uo posix{2}' || exec /bin/sh -c '{0}' '{1}'; eval '{1}'",
+                     choose_shell, runner_text(runner), runner.watched ? "" : " && kill -0 -$$");
 }
 
 // Messages are asked for in English, since the handshake has to recognise some of them.
@@ -147,11 +157,13 @@ std::string elevate_line(const Runner& runner, const Elevation& elevation) {
     return terminated(
         runner, fmt::format("LANGUAGE=C command sudo {} -v || :; {}", asking, runner_text(runner)));
   }
+  const auto watcher =
+      runner.watched ? fmt::format("{} -c '{}' sh ", shell_for(runner), watcher_text(runner)) : "";
   return terminated(
       runner,
       fmt::format(
-          R"({} && export LANGUAGE=C && exec sudo {} -H -u "$_sg" -- {} -c 'unset LANGUAGE; {}')",
-          user, asking, shell_for(runner), runner_text(runner)));
+          R"({} && export LANGUAGE=C && exec sudo {} -H -u "$_sg" -- {}{} -c 'unset LANGUAGE; {}')",
+          user, asking, watcher, shell_for(runner), runner_text(runner)));
 }
 
 std::string login_line(const Runner& runner, bool elevated) {
@@ -162,12 +174,6 @@ std::string login_line(const Runner& runner, bool elevated) {
       fmt::format(
           R"(case ${{SHELL-}} in ''|*csh{}) _sg={};; *) _sg=$SHELL;; esac; exec "$_sg" -l -c {})",
           elevated ? "|*nologin|*false" : "", fallback, shell_quote(bootstrap(runner))));
-}
-
-bool announces_end(const Command& command) {
-  const auto& elevation = command.elevation;
-  return command.pty && !command.is_dialogue && elevation &&
-         elevation->method == Elevation::Method::sudo && !elevation->within_line;
 }
 
 std::string command_line(const Runner& runner, const Command& command,
@@ -189,13 +195,11 @@ std::string command_line(const Runner& runner, const Command& command,
   }
   // sudo remembers a password for its parent process, which therefore has to stay.
   const bool shell_stays = command.elevation && command.elevation->within_line;
-  auto run = fmt::format(R"(eval "unset _sg;$_sg"{}{})",
-                         runner.pty && command.exact_stdout ? " 2>/dev/null" : "",
-                         shell_stays ? "; exit" : "");
-  if (announces_end(command)) run = fmt::format("{{ {}; }}", then_announce_end(runner, run));
-  line += fmt::format("{} && {}{} && {}", assign(runner, command.text),
+  line += fmt::format(R"({} && {}{} && eval "unset _sg;$_sg"{}{})", assign(runner, command.text),
                       shell_stays ? "" : exec_if_lone_program(runner, command.text),
-                      print_on_both(runner, kStarted, "."), run);
+                      print_on_both(runner, kStarted, "."),
+                      runner.pty && command.exact_stdout ? " 2>/dev/null" : "",
+                      shell_stays ? "; exit" : "");
   line = terminated(runner, std::move(line));
 
   // `head` may read ahead, since nothing follows until `started`. On a terminal `read` may too.

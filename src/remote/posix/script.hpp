@@ -21,8 +21,10 @@ inline constexpr std::string_view kFailed = "failed";  // Detail: one of the nex
 inline constexpr std::string_view kFailedDirectory = "directory";
 inline constexpr std::string_view kFailedEnvironment = "environment";
 inline constexpr std::string_view kFailedPrecondition = "precondition";
-inline constexpr std::string_view kEnded = "ended";  // Detail: the exit code.
-// Rare in text, so that output is seldom held back for looking like the start of that marker.
+// From a watcher. Details: the process group, if it leads one; the command's exit code.
+inline constexpr std::string_view kGroup = "group";
+inline constexpr std::string_view kEnded = "ended";
+// Rare in text, so that output is seldom held back for looking like the start of `ended`.
 inline constexpr char kBeforeEnded = '\036';
 // `ready` and `started` come once for each stream. This is the detail of the one for stderr.
 inline constexpr std::string_view kForStderr = "stderr";
@@ -31,8 +33,13 @@ inline constexpr std::string_view kForStderr = "stderr";
 struct Runner {
   std::string token;  // Letters and digits.
   bool pty = false;
-  bool bash = false;  // Known once it is ready.
+  bool bash = false;     // Known once it is ready.
+  bool watched = false;  // Once elevated.
 };
+
+// When sudo 1.9.13 relays a terminal, it may hang or spin for good if its command exits with input
+// unread. So there sudo starts a watcher, which starts the runner, prints `ended` and stays.
+[[nodiscard]] bool needs_watcher(const Command& command);
 
 // The exec request: one line that bash, dash, zsh, fish, tcsh and busybox read alike.
 [[nodiscard]] std::string bootstrap(const Runner& runner);
@@ -40,10 +47,6 @@ struct Runner {
 // What to send a ready runner so that another becomes ready.
 [[nodiscard]] std::string elevate_line(const Runner& runner, const Elevation& elevation);
 [[nodiscard]] std::string login_line(const Runner& runner, bool elevated);
-
-// Whether `ended` follows the command's output. A sudo that relays a terminal (1.9.13 does so) may
-// never exit if something is typed just as the command ends, so its status cannot be waited for.
-[[nodiscard]] bool announces_end(const Command& command);
 
 // What to send it so that the command runs, provided that `precondition` (if any) succeeds.
 [[nodiscard]] std::string command_line(const Runner& runner, const Command& command,

@@ -81,27 +81,55 @@ TEST(Elevation, FilesTravelIntactWhereSudoDemandsATerminal) {
   EXPECT_TRUE(machine.gateway.workspace().read("copy") == awkward_bytes());
 }
 
-TEST(Elevation, ACommandOnATerminalEndsThoughSudoStays) {
+const Words kOnTerminals = {"ttyonly", "relayed"};
+
+TEST(Elevation, OnATerminalACommandEndsAsItWouldWithoutOne) {
   SKIP_WITHOUT_ACCOUNTS();
-  const Machine machine{{"ttyonly"}, kEverySudoer};
-  const auto finished =
-      machine.run({"ttyonly", "--sudo"}, "printf 'half\\036'; kill -STOP $PPID; exit 7");
-  EXPECT_EQ(finished.out, "half\036") << finished;
-  EXPECT_THAT(finished.err, HasSubstr("exited with code 7"));
-  EXPECT_THAT(finished.err, testing::Not(HasSubstr("background")));
+  const Machine machine{kOnTerminals, kEverySudoer};
+  const std::vector<std::pair<std::string, int>> endings = {
+      {"exec sh -c 'exit 4'", 4},
+      {"trap 'exit 5' EXIT", 5},
+      {"trap 'exit 6' INT; kill -INT $$; echo missed", 6},
+      {"exec >/dev/null; set -e; false", 1},
+      {"kill -KILL $$; echo missed", 137}};
+  for (const auto& host : kOnTerminals) {
+    for (const auto& [ending, code] : endings) {
+      const auto finished = machine.run({host, "--sudo"}, "echo a; printf 'b\\036' >&2; " + ending);
+      EXPECT_EQ(finished.out, "a\nb\036") << host << ending << finished;
+      EXPECT_THAT(finished.err, HasSubstr("exited with code " + std::to_string(code))) << ending;
+    }
+    EXPECT_THAT(machine.run({host, "--sudo", "-d", "/missing"}, "id").err,
+                HasSubstr("cannot enter"));
+    EXPECT_EQ(machine.run({host, "--sudo", "--pty", "--login"}, "id -u >/dev/tty").out, "0\n");
+  }
 }
 
-TEST(Elevation, OnATerminalNothingIsAddedToOutputHoweverTheCommandEnds) {
+TEST(Elevation, UnreadInputLeavesNoSudoBehindOnATerminal) {
   SKIP_WITHOUT_ACCOUNTS();
   const Machine machine{{"relayed"}, kEverySudoer};
-  const std::vector<std::pair<std::string, int>> endings = {{"exec sh -c 'exit 4'", 4},
-                                                            {"trap 'exit 5' EXIT", 5},
-                                                            {"exec >/dev/null; set -e; false", 1},
-                                                            {"exec sh -c 'kill -KILL $$'", 137}};
-  for (const auto& [ending, code] : endings) {
-    const auto finished = machine.run({"relayed", "--sudo"}, "echo a; echo b >&2; " + ending);
-    EXPECT_EQ(finished.out, "a\nb\n") << ending << finished;
-    EXPECT_THAT(finished.err, HasSubstr("exited with code " + std::to_string(code))) << ending;
+  // The watcher's parent is sudo's monitor, whose parent is sudo.
+  const std::string say_sudo =
+      "p=$PPID; for _ in 1 2; do read -r _ _ _ p _ </proc/$p/stat; done; printf %s $p";
+  for (int round = 0; round < 12; ++round) {
+    const auto finished = machine.run({"relayed", "--sudo"}, say_sudo, std::string(300'000, 'x'));
+    ASSERT_THAT(finished.out, testing::MatchesRegex("[0-9]+")) << finished;
+    EXPECT_TRUE(eventually([&] { return !std::filesystem::exists("/proc/" + finished.out); }));
+  }
+}
+
+TEST(Elevation, ATerminalThatSudoDemandsEndsNoHandlerOrBackgroundProcess) {
+  SKIP_WITHOUT_ACCOUNTS();
+  const Machine machine{kOnTerminals, kEverySudoer};
+  for (const auto& host : kOnTerminals) {
+    const auto file = machine.accounts.home_of("root") + "/" + host;
+    machine.run({host, "--sudo"}, "{ sleep 0.5; echo late >" + file + "; } >/dev/null 2>&1 &");
+    EXPECT_TRUE(eventually([&] {
+      return machine.accounts.as_root("cat " + file + " || :") == "late\n";
+    })) << host;
+    const auto stopped =
+        machine.run({host, "--sudo", "-t", "3s"},
+                    "trap 'trap \"\" TERM; sleep 0.3; echo cleaned' TERM; sleep 60 & wait");
+    EXPECT_THAT(stopped.out, HasSubstr("cleaned")) << host << stopped;
   }
 }
 
