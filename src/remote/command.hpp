@@ -38,6 +38,7 @@ struct Elevation {
   // The line runs as the login user and calls sudo itself. sudo gets the password beforehand and
   // remembers it for this shell alone, so the line never has it.
   bool within_line = false;
+  bool demands_terminal = false;       // Found out on the way; the caller asked for none.
   std::function<void()> on_rejection;  // Called if the host rejects the password.
   bool password_withheld = false;      // There is one, but it was rejected a short while ago.
 };

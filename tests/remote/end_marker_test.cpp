@@ -17,7 +17,7 @@ std::string passed_on(EndMarker& marker, const std::string& heard, std::size_t p
 
 TEST(EndMarker, IsTakenOutAndItsLookalikesAreNotHoweverBytesAreSplit) {
   const std::string lookalikes =
-      "T:ended:1:\036U:ended:1:\036T:ended::\036T:ended:1234:\036T:ended:1x\036\036T:ended:12";
+      "T:ended:1:\036U:ended:1:\036T:ended:1234:\036T:ended:1x\036\036T:ended:12";
   for (std::size_t piece = 1; piece < 2 * lookalikes.size(); ++piece) {
     EndMarker unended{"T"};
     EXPECT_EQ(passed_on(unended, lookalikes, piece), lookalikes) << piece;
@@ -27,6 +27,9 @@ TEST(EndMarker, IsTakenOutAndItsLookalikesAreNotHoweverBytesAreSplit) {
     EXPECT_EQ(passed_on(ended, lookalikes + "\036T:ended:137:late\036", piece),
               lookalikes + "late\036")
         << piece;
+    EXPECT_FALSE(ended.output_ended()) << piece;
+    EXPECT_EQ(passed_on(ended, "later\036T:ended::", piece), "later") << piece;
+    EXPECT_TRUE(ended.output_ended()) << piece;
     EXPECT_EQ(ended.exit_code(), 137) << piece;
   }
 }

@@ -186,7 +186,10 @@ Attempt attempt(const Access& access, const Plan& plan, Input input, Deadline de
 // its hang-up would end what the command leaves in the background.
 void move_to_terminal(Plan& plan, Input input) {
   plan.command.pty = true;
-  plan.preconditions.emplace_back("trap '' HUP");
+  plan.command.elevation->demands_terminal = true;
+  if (needs_watcher(plan.command)) {
+    plan.preconditions.emplace_back(R"({ [ -z "${BASH_VERSION-}" ] || trap '' HUP; })");
+  }
   plan.preconditions.emplace_back(
       input == Input::none
           ? "exec </dev/null"

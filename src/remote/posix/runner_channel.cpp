@@ -27,7 +27,7 @@ ssh::ChannelState RunnerChannel::receive(std::string& out, std::string& err) {
     if (const auto code = end_marker_->exit_code()) {
       state.exit_status = code;
       state.exit_signal.clear();
-      state.eof = true;
+      state.eof = state.eof || end_marker_->output_ended();
     }
   }
   handshake_.feed(Stream::err, err);

@@ -111,16 +111,29 @@ std::string exec_if_lone_program(const Runner& runner, std::string_view text) {
 
 std::string shell_for(const Runner& runner) { return runner.bash ? "bash --norc" : "/bin/sh"; }
 
+std::string print_ended(const Runner& runner, std::string_view detail) {
+  return fmt::format(R"(printf "{}%s" {}:{}:{}:)", with_octal_escapes({&kBeforeEnded, 1}),
+                     runner.token, kEnded, detail);
+}
+
 // Runs its arguments, and says nothing of its own but the markers. It outlasts a signal to the
-// group, so that the command's handlers have their time. Then, unless it is being stopped, it
-// swallows what is still typed until the terminal is hung up.
-std::string watcher_text(const Runner& runner) {
+// group, so that the command's handlers have their time. Then it swallows what is still typed:
+// until the terminal is hung up or, after a TERM, falls quiet.
+//
+// With `piped`, output goes through a pipe as it would with no terminal: it ends with its last
+// writer, and a writer learns when nobody reads.
+std::string watcher_text(const Runner& runner, bool piped) {
+  const auto close_output = print_ended(runner, R"("")");
+  const auto open_output =
+      piped ? fmt::format(R"(trap : HUP; exec > >(trap "" INT QUIT TERM; cat; {}) 3>&1)",
+                          close_output)
+            : "exec 3>&1";
   return fmt::format(
-      R"(set +euxv; _sg_stop=; trap : INT QUIT; trap _sg_stop=1 TERM; exec 3>&2 2>/dev/null; )"
-      R"(kill -0 -$$ && {}; (exec "$@" 2>&3 3>&-); _sg=$?; trap "" HUP TTIN TTOU; printf "{}"; {}; )"
-      R"([ "$_sg_stop" ] || {{ stty raw -echo -iexten; cat; }} >/dev/null; exit $_sg)",
-      print_marker(runner, kGroup, "$$"), with_octal_escapes({&kBeforeEnded, 1}),
-      print_marker(runner, kEnded, "$_sg"));
+      R"(set +euxv; _sg_min=1; trap : INT QUIT; trap _sg_min=0 TERM; exec 2>/dev/null; {}; )"
+      R"(kill -0 -$$ && {}; (exec "$@" 2>&3 3>&-); _sg=$?; trap "" HUP PIPE TTIN TTOU; {}; {}; )"
+      R"(exec >/dev/null 3>&-; stty raw -echo -iexten min $_sg_min time 2; cat; exit $_sg)",
+      open_output, print_marker(runner, kGroup, "$$"), print_ended(runner, "$_sg"),
+      piped ? ":" : close_output);
 }
 
 }  // namespace
@@ -158,7 +171,9 @@ std::string elevate_line(const Runner& runner, const Elevation& elevation) {
         runner, fmt::format("LANGUAGE=C command sudo {} -v || :; {}", asking, runner_text(runner)));
   }
   const auto watcher =
-      runner.watched ? fmt::format("{} -c '{}' sh ", shell_for(runner), watcher_text(runner)) : "";
+      runner.watched ? fmt::format("{} -c '{}' sh ", shell_for(runner),
+                                   watcher_text(runner, runner.bash && elevation.demands_terminal))
+                     : "";
   return terminated(
       runner,
       fmt::format(
@@ -237,7 +252,7 @@ find_groups() {
       case $said in *ermitted*) groups="$groups $id";; esac
     fi
   done
-  members= leaders= known=$ids
+  members= leaders= workers= known=$ids
   for file in /proc/[0-9]*/stat; do
     read -r stat <"$file" || continue
     set -- ${stat%% *} ${stat##*) }
@@ -246,7 +261,9 @@ find_groups() {
     case " $ids " in
       *" $group "*|*" $session "*)
         members="$members $pid"
-        case "$groups " in *" $group "*) ;; *) [ "$state" = Z ] || groups="$groups $group";; esac;;
+        case "$groups " in *" $group "*) ;; *) [ "$state" = Z ] || groups="$groups $group";; esac
+        case "$state $stat" in Z*|*" (sudo) "*) continue;; esac
+        case "$workers " in *" $group "*) ;; *) workers="$workers $group";; esac;;
       *) [ "$pid" != "$session" ] || leaders="$leaders $pid:$parent";;
     esac
   done
@@ -258,7 +275,10 @@ find_groups() {
 }
 pause() { sleep "$1" || { [ "$1" != 0.5 ] || sleep 1; }; }
 find_groups || exit 0
-for group in $groups; do kill -TERM "-$group"; kill -CONT "-$group"; done
+terminate() { failed=0; for group; do kill -TERM "-$group" || failed=1; done; return $failed; }
+# A group of sudo's alone would pass the signal on, and cut the command's handler short.
+[ -n "$workers" ] && terminate $workers || terminate $groups
+for group in $groups; do kill -CONT "-$group"; done
 for delay in 0.01 0.04 0.15 0.3 0.5 0.5 0.5; do pause $delay; find_groups || exit 0; done
 for delay in 0.01 0.04 0.15 0.3 0.5; do
   for group in $groups; do kill -KILL "-$group"; done

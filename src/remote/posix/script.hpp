@@ -21,7 +21,8 @@ inline constexpr std::string_view kFailed = "failed";  // Detail: one of the nex
 inline constexpr std::string_view kFailedDirectory = "directory";
 inline constexpr std::string_view kFailedEnvironment = "environment";
 inline constexpr std::string_view kFailedPrecondition = "precondition";
-// From a watcher. Details: the process group, if it leads one; the command's exit code.
+// From a watcher. Details: the process group, if it leads one; the command's exit code, and then
+// nothing, once its output has ended too.
 inline constexpr std::string_view kGroup = "group";
 inline constexpr std::string_view kEnded = "ended";
 // Rare in text, so that output is seldom held back for looking like the start of `ended`.

@@ -111,9 +111,10 @@ TEST(Elevation, UnreadInputLeavesNoSudoBehindOnATerminal) {
   const std::string say_sudo =
       "p=$PPID; for _ in 1 2; do read -r _ _ _ p _ </proc/$p/stat; done; printf %s $p";
   for (int round = 0; round < 12; ++round) {
-    const auto finished = machine.run({"relayed", "--sudo"}, say_sudo, std::string(300'000, 'x'));
+    const auto line = round % 2 == 0 ? say_sudo : say_sudo + "; kill 0";
+    const auto finished = machine.run({"relayed", "--sudo"}, line, std::string(300'000, 'x'));
     ASSERT_THAT(finished.out, testing::MatchesRegex("[0-9]+")) << finished;
-    EXPECT_TRUE(eventually([&] { return !std::filesystem::exists("/proc/" + finished.out); }));
+    EXPECT_TRUE(eventually([&] { return !is_running(finished.out); }));
   }
 }
 
@@ -126,10 +127,23 @@ TEST(Elevation, ATerminalThatSudoDemandsEndsNoHandlerOrBackgroundProcess) {
     EXPECT_TRUE(eventually([&] {
       return machine.accounts.as_root("cat " + file + " || :") == "late\n";
     })) << host;
-    const auto stopped =
-        machine.run({host, "--sudo", "-t", "3s"},
-                    "trap 'trap \"\" TERM; sleep 0.3; echo cleaned' TERM; sleep 60 & wait");
-    EXPECT_THAT(stopped.out, HasSubstr("cleaned")) << host << stopped;
+    const auto stopped = machine.run({host, "--sudo", "-t", "3s"},
+                                     "trap 'sleep 0.3; echo cleaned $?' TERM; sleep 60 & wait");
+    EXPECT_EQ(stopped.out, "cleaned 0\n") << host << stopped;
+  }
+}
+
+TEST(Elevation, OutputIsAPipeThoughSudoDemandsATerminal) {
+  SKIP_WITHOUT_ACCOUNTS();
+  const Machine machine{kOnTerminals, kEverySudoer};
+  for (const auto& host : kOnTerminals) {
+    EXPECT_EQ(machine.run({host, "--sudo"}, "exec > >(sleep 0.2; cat); echo late").out, "late\n");
+    const auto held =
+        machine.run({host, "--sudo"}, "while sleep 0.5; do echo; done & echo $! >~/pid");
+    EXPECT_THAT(held.err, HasSubstr("still holds")) << host << held;
+    const auto writer =
+        machine.accounts.as_root("cat " + machine.accounts.home_of("root") + "/pid");
+    EXPECT_TRUE(eventually([&] { return !is_running(writer); })) << host;
   }
 }
 
