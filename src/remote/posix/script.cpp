@@ -128,11 +128,16 @@ std::string watcher_text(const Runner& runner, bool piped) {
       piped ? fmt::format(R"(trap : HUP; exec > >(trap "" INT QUIT TERM; cat; {}) 3>&1)",
                           close_output)
             : "exec 3>&1";
+  // bash runs an EXIT trap at once when a hang-up ends it, where a HUP trap would wait for the
+  // command.
+  constexpr std::string_view kPrepare =
+      R"(set +euxv; _sg_min=1; trap : INT QUIT; trap _sg_min=0 TERM; exec 2>/dev/null; )"
+      R"(_sg_swallow() { exec >/dev/null 3>&-; stty raw -echo -iexten min $1 time 2; cat; }; )"
+      R"(_sg_hung_up() { trap "" HUP; kill -HUP 0; _sg_swallow 0; })";
   return fmt::format(
-      R"(set +euxv; _sg_min=1; trap : INT QUIT; trap _sg_min=0 TERM; exec 2>/dev/null; {}; )"
-      R"(kill -0 -$$ && {}; (exec "$@" 2>&3 3>&-); _sg=$?; trap "" HUP PIPE TTIN TTOU; {}; {}; )"
-      R"(exec >/dev/null 3>&-; stty raw -echo -iexten min $_sg_min time 2; cat; exit $_sg)",
-      open_output, print_marker(runner, kGroup, "$$"), print_ended(runner, "$_sg"),
+      R"({}; {}; kill -0 -$$ && {} && trap _sg_hung_up EXIT; (exec "$@" 2>&3 3>&-); _sg=$?; )"
+      R"(trap "" HUP PIPE TTIN TTOU; trap - EXIT; {}; {}; _sg_swallow $_sg_min; exit $_sg)",
+      kPrepare, open_output, print_marker(runner, kGroup, "$$"), print_ended(runner, "$_sg"),
       piped ? ":" : close_output);
 }
 

@@ -116,6 +116,14 @@ TEST(Elevation, UnreadInputLeavesNoSudoBehindOnATerminal) {
     ASSERT_THAT(finished.out, testing::MatchesRegex("[0-9]+")) << finished;
     EXPECT_TRUE(eventually([&] { return !is_running(finished.out); }));
   }
+
+  machine.gateway.workspace().write("input", std::string(3'000'000, 'x'));
+  Child cut_off{
+      machine.gateway.invocation({"run", "relayed", "--sudo", "--pty", "--stdin-file", "input",
+                                  "--", "sleep 0.5; " + say_sudo + "; echo; sleep 100"})};
+  const auto sudo = cut_off.read_through("\n");
+  machine.gateway.stop_daemon(SIGKILL);
+  EXPECT_TRUE(eventually([&] { return !is_running(sudo); }));
 }
 
 TEST(Elevation, ATerminalThatSudoDemandsEndsNoHandlerOrBackgroundProcess) {
