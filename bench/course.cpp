@@ -87,7 +87,7 @@ Trial Course::trial(test::Invocation invocation, Before before) const {
 
 void compare_large(Duration round_trip, bool up, double goal, const std::string& cipher) {
   const Lab lab{round_trip, kTrustedPolicy};
-  const Course course{lab, up, round_trip == Duration{0} ? 7 : 3};  // Loopback times scatter.
+  const Course course{lab, up, round_trip == Duration{0} ? 15 : 3};  // Loopback times scatter.
   const auto data = course.source().path("data");
   std::filesystem::create_directory(data);
   test::output_of({"sh", "-c", "head -c 256M /dev/urandom >" + data + "/large"});
