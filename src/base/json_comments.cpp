@@ -7,7 +7,7 @@ namespace sshgate {
 
 std::size_t end_of_json_comment(std::string_view text, std::size_t at) {
   const auto opening = text.substr(at, 2);
-  if (opening == "//") return std::min(text.find('\n', at), text.size());
+  if (opening == "//") return std::min(text.find_first_of("\r\n", at), text.size());
   const auto closing = opening == "/*" ? text.find("*/", at + 2) : std::string_view::npos;
   return closing == std::string_view::npos ? std::string_view::npos : closing + 2;
 }

@@ -47,6 +47,7 @@ TEST(ClientSettings, AFileOfCommentsAloneKeepsThem) {
     EXPECT_THAT(added, testing::StartsWith(comment));
     EXPECT_TRUE(must(parse_settings(added)).contains("mcpServers"));
   }
+  EXPECT_TRUE(must(parse_settings("// ends at a bare CR\r{\"a\": 1}")).contains("a"));
   EXPECT_FALSE(with_entry("/* never closed", kJsonClient, kServer));
 }
 

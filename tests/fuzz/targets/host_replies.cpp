@@ -6,6 +6,7 @@
 
 #include "base/text.hpp"
 #include "fuzz/target.hpp"
+#include "remote/posix/end_marker.hpp"
 #include "remote/posix/handshake.hpp"
 #include "remote/posix/shell_dialect.hpp"
 #include "remote/posix/spool.hpp"
@@ -51,6 +52,24 @@ void fuzz_handshake(std::string_view input) {
   // su's prompt is known only by where the output pauses.
   const bool by_su = command.elevation && command.elevation->method == Method::su;
   require(by_su || whole == in_pieces, "the dialogue does not depend on how it is cut");
+}
+
+std::string read_to_end(const std::vector<std::string_view>& pieces) {
+  posix::EndMarker marker{"T"};
+  std::string output;
+  for (std::size_t i = 0; i <= pieces.size(); ++i) {
+    std::string bytes{i < pieces.size() ? pieces[i] : ""};
+    marker.feed(bytes, i == pieces.size());
+    output += bytes;
+  }
+  return fmt::format("{} {} {}", output, marker.exit_code().value_or(-1), marker.output_ended());
+}
+
+void fuzz_end_marker(std::string_view input) {
+  const auto whole = read_to_end({input});
+  require(whole == read_to_end(Dice{input}.cut(input)), "the end does not depend on the cuts");
+  require(contains(input, "\036T:ended:") || whole == fmt::format("{} -1 false", input),
+          "output passes unchanged");
 }
 
 std::string read_spool(const std::vector<std::string_view>& pieces) {
@@ -102,6 +121,8 @@ void add_host_reply_targets(Targets& targets) {
                     "T:ready:10:|T:ready:stderr:|T:started:.:out|T:started:stderr:err",
                     "T:ready:7:T:ready:stderr:Password: ||T:failed:directory:"};
        }});
+  targets.push_back({"end_marker", fuzz_end_marker,
+                     [] { return Samples{"out\036T:ended:137:late\036T:ended::", "a\036T:end"}; }});
   targets.push_back({"spool", fuzz_spool, [] {
                        return Samples{"running 77 0\nout 0 3\nabcerr 10 1\nx", "exited 3 1\n",
                                       "timed_out 1 0\n", "vanished 0 0\n"};
