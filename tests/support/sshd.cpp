@@ -121,6 +121,8 @@ void Sshd::stop() {
   // Each connection has a session of its own, so the server's process group does not reach it.
   for (const int pid : descendants_of(server_->pid())) ::kill(pid, SIGKILL);
   server_.reset();
+  // A child that was only just forked still holds the listening socket.
+  std::ignore = eventually([this] { return !connect_to_loopback(port()); }, Duration{20'000});
 }
 
 }  // namespace sshgate::test
